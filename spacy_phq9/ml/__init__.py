@@ -1,0 +1,1 @@
+"""Thinc layers and architectures, and the encoder behind them."""

@@ -1,0 +1,1 @@
+"""Sentences and normalised words, from plain strings and whatever the tokenizer."""

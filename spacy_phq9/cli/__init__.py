@@ -1,0 +1,33 @@
+"""The `phq9` command. No module here imports spaCy at its top, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from ..errors import Phq9Error
+from .evaluate import evaluate
+from .score import score
+from .symptoms import symptoms
+from .terminal import print_note
+
+app = typer.Typer(
+    name="phq9",
+    help="Find the nine PHQ-9 depression symptoms in text. A research aid: it does not diagnose.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich tracebacks can show local variables, which hold people's text.
+    pretty_exceptions_enable=False,
+)
+for _command in (score, symptoms, evaluate):
+    app.command()(_command)
+
+
+def main() -> None:
+    # As an exception, so that a half-written output is cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app()
+    except (Phq9Error, OSError) as error:
+        print_note(f"Error: {error}")
+        sys.exit(1)

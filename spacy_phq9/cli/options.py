@@ -1,0 +1,59 @@
+"""The arguments and options that the commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_MODEL = "Model"
+_COLUMNS = "Columns (found by their usual names, unless named here)"
+
+Files = Annotated[
+    list[Path] | None,
+    Argument(metavar="FILE...", help="JSON lines, CSV or TSV, gzipped or not.", show_default=False),
+]
+Example = Annotated[bool, Option("--example", help="Read the fictional posts that come with phq9.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        help="A .jsonl, .csv or .parquet file. With none, a terminal gets a table and a pipe gets "
+        "JSON lines.",
+    ),
+]
+
+Model = Annotated[str, Option(help="'rules', a package name or a folder.", rich_help_panel=_MODEL)]
+Encoder = Annotated[
+    str | None, Option(help="The encoder's hub name or folder.", rich_help_panel=_MODEL)
+]
+Subject = Annotated[
+    str | None,
+    Option(
+        help="Whose symptoms count: 'writer' (posts) or 'patient' (clinical notes).",
+        rich_help_panel=_MODEL,
+    ),
+]
+Exact = Annotated[
+    bool, Option("--exact", help="Run the encoder at full precision.", rich_help_panel=_MODEL)
+]
+Device = Annotated[str, Option(help="'cpu' or 'cuda'.", rich_help_panel=_MODEL)]
+Workers = Annotated[int, Option(min=1, help="The number of processes.", rich_help_panel=_MODEL)]
+
+TextColumn = Annotated[str | None, Option(help="The text of a post.", rich_help_panel=_COLUMNS)]
+UserColumn = Annotated[str | None, Option(help="Who wrote it.", rich_help_panel=_COLUMNS)]
+IdColumn = Annotated[str | None, Option(help="The id of a post.", rich_help_panel=_COLUMNS)]
+TimeColumn = Annotated[str | None, Option(help="When it was written.", rich_help_panel=_COLUMNS)]
+TimeFormat = Annotated[
+    str | None,
+    Option(help="As '%d/%m/%Y', for times neither ISO nor epoch.", rich_help_panel=_COLUMNS),
+]
+LabelColumn = Annotated[str | None, Option(help="A user's label.", rich_help_panel=_COLUMNS)]
+Keep = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN",
+        help="Carry this column to the output. Repeatable.",
+        rich_help_panel=_COLUMNS,
+    ),
+]

@@ -1,0 +1,102 @@
+"""Tables, notes and the progress bar. Anything from an input is printed as plain text."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby, islice
+from typing import Any
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ..users.results import Evidence, PostResult, Result, UserResult
+
+# Control characters could move the cursor, and bidirectional overrides reorder the line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_ROWS_PER_TABLE = 1_000
+_SCORE_CAPTION = (
+    "A score is not a diagnosis, a PHQ-9 total or a probability. -o saves all evidence."
+)
+
+
+def print_note(message: str) -> None:
+    print(_UNPRINTABLE.sub(" ", message), file=sys.stderr)
+
+
+@contextmanager
+def show_progress(
+    total: int, *, enabled: bool = True
+) -> Iterator[Callable[[Iterable[Any]], Iterable[Any]]]:
+    """Give a wrapper for the stream of posts, which moves a bar if stderr is a terminal."""
+    with progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("posts"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not (enabled and sys.stderr.isatty()),
+    ) as bar:
+        yield partial(bar.track, total=total)
+
+
+def make_table(*headers: str, caption: str | None = None) -> Table:
+    columns = [Column(Text(_plain(header)), overflow="fold") for header in headers]
+    return Table(*columns, box=box.SIMPLE_HEAD, caption=caption, caption_justify="left")
+
+
+def print_table(table: Table) -> None:
+    Console().print(table)
+
+
+def print_results(results: Iterable[Result]) -> None:
+    remaining = iter(results)
+    while rows := list(islice(remaining, _ROWS_PER_TABLE)):
+        kept = list(rows[0].kept)
+        if isinstance(rows[0], UserResult):
+            headers = ["user", *kept, "score", "posts", "self-harm", "evidence (posts)"]
+            table = make_table(*headers, caption=_SCORE_CAPTION)
+        else:
+            table = make_table("id", *kept, "user", "evidence (score)")
+        for row in rows:
+            name, *cells = (
+                _describe_user(row) if isinstance(row, UserResult) else _describe_post(row)
+            )
+            table.add_row(name, *(Text(_plain(row.kept.get(key))) for key in kept), *cells)
+        print_table(table)
+
+
+def _describe_user(user: UserResult) -> list[Text]:
+    score = "" if user.score is None else f"{user.score:.2f}"
+    status = "" if user.status == "ok" else user.status.replace("_", " ")
+    groups = groupby(user.evidence, key=lambda evidence: evidence.symptom)
+    lines = [_describe_evidence(next(group), user.symptoms[symptom]) for symptom, group in groups]
+    return [
+        Text(_plain(user.user)),
+        Text(f"{score}\n{status}".strip()),
+        Text(str(user.posts)),
+        Text(user.self_harm, style="" if user.self_harm == "none" else "bold"),
+        Text("\n").join(lines),
+    ]
+
+
+def _describe_post(post: PostResult) -> list[Text]:
+    lines = [_describe_evidence(e, f"{e.score:.2f}") for e in post.evidence]
+    return [Text(_plain(post.id)), Text(_plain(post.user)), Text("\n").join(lines)]
+
+
+def _describe_evidence(evidence: Evidence, figure: object) -> Text:
+    quote = f': "{_plain(evidence.text)}"'
+    if evidence.excluded:
+        reason = evidence.excluded.replace("_", " ")
+        return Text(f"{evidence.symptom}, not counted ({reason}){quote}", style="dim")
+    return Text.assemble((evidence.symptom, "bold"), f" ({figure}){quote}")
+
+
+def _plain(value: object) -> str:
+    return "" if value is None else _UNPRINTABLE.sub(" ", str(value))

@@ -1,0 +1,1 @@
+"""Read posts and labels from files, and write results to them."""

@@ -1,0 +1,166 @@
+"""Measure a pipeline on labelled texts, on labelled users, or on posts with no labels."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy
+from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
+
+from ..errors import Phq9Error
+from ..symptoms import SYMPTOMS, THRESHOLD
+from ..users.results import UserResult
+
+_RESAMPLES = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure and its 95% bootstrap interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class SymptomMetrics:
+    labelled: int
+    positives: int
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    in_macro: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TextMetrics:
+    rows: int
+    symptoms: dict[str, SymptomMetrics]
+    #: `None` if no symptom has enough positives.
+    macro_f1: Estimate | None
+    #: The share of rows whose every label is met.
+    wholly_right: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class UserMetrics:
+    users: int
+    cases: int
+    #: The users with no label or no text.
+    left_out: int
+    auc: Estimate
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Prevalence:
+    rows: int
+    any_symptom: float
+    symptoms: dict[str, float]
+
+
+def evaluate_texts(
+    scores: Iterable[Mapping[str, float]],
+    labels: Sequence[Mapping[str, bool | None]],
+    *,
+    min_positives: int = 10,
+    seed: int = 0,
+) -> TextMetrics:
+    """Compare each text's `doc._.symptoms` with its labels. A missing label is not scored.
+
+    A symptom with fewer than `min_positives` is left out of the macro-F1.
+    """
+    pairs = [
+        ([row[s] >= THRESHOLD for s in SYMPTOMS], [gold.get(s) for s in SYMPTOMS])
+        for row, gold in zip(scores, labels, strict=True)
+        if any(gold.get(s) is not None for s in SYMPTOMS)
+    ]
+    if not pairs:
+        raise Phq9Error("No row has a label for any symptom. Label some with 1 or 0.")
+    shown = numpy.array([row for row, _ in pairs])
+    gold = numpy.array([row for _, row in pairs], dtype=float)  # None becomes NaN.
+    known, positive = ~numpy.isnan(gold), gold == 1
+    shown &= known
+    outcomes = numpy.stack([shown & positive, shown, positive]).astype(float)
+    right = (shown == positive).all(axis=1)
+    samples = [(w @ outcomes, w @ right) for w in _resample(numpy.zeros(len(pairs)), seed)]
+    precision, recall, f1 = _get_prf(*numpy.stack([counts for counts, _ in samples], axis=1))
+    in_macro = positive.sum(axis=0) >= max(min_positives, 1)
+    symptoms = {
+        symptom: SymptomMetrics(
+            labelled=int(known[:, i].sum()),
+            positives=int(positive[:, i].sum()),
+            precision=_estimate(precision[:, i]),
+            recall=_estimate(recall[:, i]),
+            f1=_estimate(f1[:, i]),
+            in_macro=bool(in_macro[i]),
+        )
+        for i, symptom in enumerate(SYMPTOMS)
+    }
+    macro_f1 = _estimate(f1[:, in_macro].mean(axis=1)) if in_macro.any() else None
+    wholly_right = _estimate([count / len(pairs) for _, count in samples])
+    return TextMetrics(len(pairs), symptoms, macro_f1, wholly_right)
+
+
+def evaluate_users(
+    results: Sequence[UserResult], labels: Mapping[str, bool], *, seed: int = 0
+) -> UserMetrics:
+    """AUC, and F1 at a score of 0.5. Cases and controls are resampled apart."""
+    scored = [user for user in results if user.score is not None and user.user in labels]
+    scores = numpy.array([user.score for user in scored])
+    is_case = numpy.array([labels[user.user] for user in scored], dtype=bool)
+    if is_case.all() or not is_case.any():
+        raise Phq9Error("An AUC needs both cases and controls with text. Check the labels.")
+    flagged = scores >= THRESHOLD
+    outcomes = numpy.stack([flagged & is_case, flagged, is_case]).astype(float)
+    aucs, counts = [], []
+    for weights in _resample(is_case, seed):
+        aucs.append(roc_auc_score(is_case, scores, sample_weight=weights))
+        counts.append(outcomes @ weights)
+    precision, recall, f1 = map(_estimate, _get_prf(*numpy.stack(counts, axis=1)))
+    left_out = len(results) - len(scored)
+    return UserMetrics(
+        len(scored), int(is_case.sum()), left_out, _estimate(aucs), precision, recall, f1
+    )
+
+
+def measure_prevalence(scores: Iterable[Mapping[str, float]]) -> Prevalence:
+    """The share of texts that show each symptom. On everyday text, it bounds the false alarms."""
+    rows, with_any, counts = 0, 0, dict.fromkeys(SYMPTOMS, 0)
+    for row in scores:
+        shown = [symptom for symptom in SYMPTOMS if row[symptom] >= THRESHOLD]
+        rows += 1
+        with_any += bool(shown)
+        for symptom in shown:
+            counts[symptom] += 1
+    if not rows:
+        raise Phq9Error("There are no posts to measure. Give at least one.")
+    return Prevalence(rows, with_any / rows, {s: count / rows for s, count in counts.items()})
+
+
+def _resample(strata: NDArray[Any], seed: int) -> Iterator[NDArray[numpy.float64]]:
+    """How often each row is drawn: first in the data as it is, then in each resample."""
+    rng = numpy.random.default_rng(seed)
+    groups = [numpy.flatnonzero(strata == stratum) for stratum in numpy.unique(strata)]
+    yield numpy.ones(len(strata))
+    for _ in range(_RESAMPLES):
+        drawn = numpy.concatenate([rng.choice(group, len(group)) for group in groups])
+        yield numpy.bincount(drawn, minlength=len(strata)).astype("float64")
+
+
+def _get_prf(hits: Any, predicted: Any, positives: Any) -> tuple[Any, Any, Any]:
+    """Precision, recall and F1 from counts. Each is 0 where it would be 0 / 0."""
+    return (
+        hits / numpy.maximum(predicted, 1),
+        hits / numpy.maximum(positives, 1),
+        2 * hits / numpy.maximum(predicted + positives, 1),
+    )
+
+
+def _estimate(samples: Any) -> Estimate:
+    low, high = numpy.percentile(samples[1:], [2.5, 97.5])
+    return Estimate(float(samples[0]), float(low), float(high))

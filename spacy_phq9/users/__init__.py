@@ -1,0 +1,1 @@
+"""From posts to a row for each post, and to a score for each user."""

@@ -30,13 +30,14 @@ def forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Callable[[
     neighbours = _neighbours(model, X.lengths, width)
     padded = ops.xp.vstack([X.data, ops.alloc2f(1, nI)])
     windows = padded[neighbours].reshape(len(X.data), width * nI)
-    Y = windows @ W.reshape(nO, -1).T + model.get_param("b")
+    Y = ops.gemm(windows, W.reshape(nO, -1), trans2=True) + model.get_param("b")
 
     def backprop(dY: Ragged) -> Ragged:
-        dW = (dY.data.T @ windows).reshape(W.shape) * _taps(model)
+        d_rows: Any = ops.as_contig(dY.data)
+        dW = ops.gemm(d_rows, windows, trans1=True).reshape(W.shape) * _taps(model)
         model.inc_grad("W", dW + 2 * model.attrs["l2"] * W)
-        model.inc_grad("b", dY.data.sum(axis=0))
-        d_windows = (dY.data @ W.reshape(nO, -1)).reshape(len(X.data), width, nI)
+        model.inc_grad("b", d_rows.sum(axis=0))
+        d_windows = ops.gemm(d_rows, W.reshape(nO, -1)).reshape(len(X.data), width, nI)
         dX = ops.xp.zeros_like(padded)
         for tap in range(width):
             # Only the padding row is indexed more than once, and it is thrown away.

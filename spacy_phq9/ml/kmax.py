@@ -24,10 +24,7 @@ def forward(
     # Row -1 is a row of zeros that stands in for the rows that a short item lacks.
     best = xp.full((len(X.lengths), k, len(columns)), -1)
     for i, (start, end) in enumerate(pairwise(accumulate(X.lengths.tolist(), initial=0))):
-        if k == 1 and end > start:
-            best[i, 0] = start + data[start:end].argmax(axis=0)
-        else:
-            best[i, : end - start] = start + xp.argsort(-data[start:end], axis=0)[:k]
+        best[i, : end - start] = start + xp.argsort(-data[start:end], axis=0)[:k]
     padded = xp.vstack([data, xp.zeros((1, len(columns)), dtype=data.dtype)])
 
     def backprop(dY: Floats2d) -> Ragged:

@@ -26,7 +26,7 @@ _ABBREVIATION = re.compile(
     r"|\b[a-z]\.[a-z])\.$",
     re.IGNORECASE,
 )
-_LIST_NUMBER = re.compile(r"\W*\d{1,2}\.")
+_LIST_NUMBER = re.compile(r"(?:\W*|.*:,\s*)\d{1,2}\.")
 _LIST_ITEM = re.compile(r"[-*+•>#]+\s|\d{1,2}[.)]\s|[\w /]{1,40}:")
 # A line that ends in one of these goes on in the next.
 _UNFINISHED = frozenset(
@@ -71,7 +71,7 @@ def _find_ends(text: str) -> Iterator[int]:
         elif _ABBREVIATION.search(text, max(start, stop - 7), stop + 1):
             ends = _first_word(text, end) in _SUBJECTS and "." in text[max(0, stop - 2) : stop]
         else:
-            ends = stop - start > 8 or not _LIST_NUMBER.fullmatch(text, start, stop + 1)
+            ends = stop - start > 60 or not _LIST_NUMBER.fullmatch(text, start, stop + 1)
         if ends:
             start = end
             yield end

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy
 from numpy.typing import NDArray
-from sklearn.metrics import roc_auc_score
 
 from ..errors import Phq9Error
 from ..symptoms import SYMPTOMS, THRESHOLD
@@ -117,9 +116,10 @@ def evaluate_users(
         raise Phq9Error("An AUC needs both cases and controls with text. Check the labels.")
     flagged = scores >= THRESHOLD
     outcomes = numpy.stack([flagged & is_case, flagged, is_case]).astype(float)
+    _, ranks = numpy.unique(scores, return_inverse=True)
     aucs, counts = [], []
     for weights in _resample(is_case, seed):
-        aucs.append(roc_auc_score(is_case, scores, sample_weight=weights))
+        aucs.append(_get_auc(ranks, weights * is_case, weights * ~is_case))
         counts.append(outcomes @ weights)
     precision, recall, f1 = map(_estimate, _get_prf(*numpy.stack(counts, axis=1)))
     left_out = len(results) - len(scored)
@@ -150,6 +150,12 @@ def _resample(strata: NDArray[Any], seed: int) -> Iterator[NDArray[numpy.float64
     for _ in range(_RESAMPLES):
         drawn = numpy.concatenate([rng.choice(group, len(group)) for group in groups])
         yield numpy.bincount(drawn, minlength=len(strata)).astype("float64")
+
+
+def _get_auc(ranks: Any, case_weights: Any, control_weights: Any) -> float:
+    """The chance that a case outranks a control. scikit-learn's would sort in each resample."""
+    cases, controls = numpy.bincount(ranks, case_weights), numpy.bincount(ranks, control_weights)
+    return float(cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum()))
 
 
 def _get_prf(hits: Any, predicted: Any, positives: Any) -> tuple[Any, Any, Any]:

@@ -127,7 +127,7 @@ def _find_role(header: tuple[str, ...], role: str, named: str | None, required: 
     if not found and required:
         raise Phq9Error(
             f"There is no {role} column ({', '.join(names)}). "
-            f"Name it with --{role}-column, or rename it to {role!r}."
+            f"Name it with --{role}-column, or rename it. A table's header must be its first row."
         )
     return found[0] if found else None
 

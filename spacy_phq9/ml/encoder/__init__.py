@@ -1,0 +1,1 @@
+"""The frozen encoder: sentences in, token vectors out, from either of two runtimes."""

@@ -1,0 +1,88 @@
+"""The encoder in PyTorch, as spacy-transformers builds it: for training, GPUs and exact runs."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+from thinc.api import torch2xp, xp2torch
+from transformers.utils import logging
+
+from .checkpoint import Checkpoint
+
+_TOKEN_BUDGET = {"cpu": 1024, "cuda": 32768}
+# A batch this large is efficient already, and is not worth more padding.
+_ENOUGH_TOKENS = {"cpu": 256, "cuda": 8192}
+
+
+class ExactRuntime:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.transformer = _load_quietly(checkpoint).eval().requires_grad_(False)
+        self._adapters: dict[str, tuple[torch.Tensor, torch.Tensor]] = {}
+        for name in checkpoint.dense_shapes:
+            self.transformer.get_submodule(name).register_forward_hook(partial(self._adapt, name))
+
+    def __call__(
+        self, windows: list[list[int]], adapter: Any, *, is_train: bool = False
+    ) -> tuple[Any, Callable[[Any], Any]]:
+        """The vectors of all the windows' pieces, and a map from their gradient to the adapter's."""
+        device = self.transformer.device
+        is_train = is_train and adapter is not None
+        if adapter is not None:
+            weights = xp2torch(adapter, requires_grad=is_train, device=device)
+        vectors: dict[int, torch.Tensor] = {}
+        half = device.type == "cuda" and not is_train
+        with torch.set_grad_enabled(is_train), torch.autocast("cuda", enabled=half):
+            if adapter is not None:
+                parts = self.checkpoint.split_adapter(weights)
+                self._adapters = {name: (up, down) for name, up, down in parts}
+            for batch in _batch_by_length(windows, device.type):
+                ids = torch.nn.utils.rnn.pad_sequence(
+                    [torch.tensor(windows[i]) for i in batch], batch_first=True, padding_value=-1
+                ).to(device)
+                padded = ids.masked_fill(ids < 0, self.transformer.config.pad_token_id)
+                output = self.transformer(input_ids=padded, attention_mask=ids >= 0)
+                rows = output.last_hidden_state[ids >= 0].split([len(windows[i]) for i in batch])
+                vectors.update(zip(batch, rows, strict=True))
+            Y = torch.cat([vectors[i] for i in range(len(windows))]).float()
+
+        def backprop(dY: Any) -> Any:
+            return torch2xp(torch.autograd.grad(Y, weights, xp2torch(dY, device=device))[0])
+
+        return torch2xp(Y), backprop
+
+    def _adapt(self, name: str, module: Any, inputs: Any, output: torch.Tensor) -> torch.Tensor:
+        if name not in self._adapters:
+            return output
+        up, down = self._adapters[name]
+        low = inputs[0].flatten(0, 1) @ down.T
+        return torch.addmm(output.flatten(0, 1), low, up.T).view_as(output)
+
+
+def _load_quietly(checkpoint: Checkpoint) -> Any:
+    """Load with no progress bar, and no report of the layers and task heads that we leave out."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        settings = {"num_hidden_layers": checkpoint.layers}
+        return huggingface_from_pretrained(checkpoint.folder, {}, settings).transformer.float()
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def _batch_by_length(windows: list[list[int]], device: str) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for i in sorted(range(len(windows)), key=lambda i: len(windows[i])):
+        if batch:
+            size = len(batch) * len(windows[i])
+            wasteful = len(windows[i]) > 1.2 * len(windows[batch[0]])
+            if size > (_ENOUGH_TOKENS if wasteful else _TOKEN_BUDGET)[device]:
+                yield batch
+                batch = []
+        batch.append(i)
+    yield batch

@@ -1,0 +1,64 @@
+"""How the heads' logits and the rules' mentions combine into scores and evidence."""
+
+from dataclasses import replace
+
+import numpy
+
+from ..symptoms import SYMPTOMS, THRESHOLD
+from .annotations import HEADS, Mention, Passage
+
+#: What the score of a symptom in a sentence is a weighted sum of, before the sigmoid.
+FEATURES = ("logit", "match", "excluded_match", "bias")
+#: Weights under which the heads alone decide.
+HEADS_ALONE = [[1.0, 0.0, 0.0, 0.0] for _ in SYMPTOMS]
+
+
+def rule_mentions(mentions: list[Mention]) -> list[Mention]:
+    """The mentions as the rules left them, should the heads have run already."""
+    return [
+        replace(m, reason=None) if m.reason == "low_score" else m
+        for m in mentions
+        if m.source != HEADS
+    ]
+
+
+def get_features(passage: Passage, matches: list[Mention], logits: numpy.ndarray) -> numpy.ndarray:
+    """(sentences, symptoms, FEATURES), from the heads' (sentences, symptoms)."""
+    features = numpy.zeros((*logits.shape, len(FEATURES)), dtype="float32")
+    features[..., 0] = logits
+    features[..., 3] = 1
+    for match in matches:
+        features[(*_cell(passage, match), 2 if match.reason else 1)] = 1
+    features[..., 2] *= 1 - features[..., 1]
+    return features
+
+
+def weigh(
+    passage: Passage, matches: list[Mention], logits: numpy.ndarray, weights: numpy.ndarray
+) -> tuple[list[Mention], dict[str, float]]:
+    """The evidence and the nine scores of a text. A skipped sentence has NaN for its logits."""
+    features = get_features(passage, matches, logits)
+    scores = numpy.nan_to_num((1 + numpy.tanh((features * weights).sum(axis=2) / 2)) / 2)
+    for match in matches:
+        row, column = _cell(passage, match)
+        # The heads read one sentence, so they cannot overrule a cue in another, such as a header.
+        if match.cue and passage.index_at(match.cue[0]) != row:
+            if match.reason == "other_person":
+                scores[row] *= features[row, :, 1]
+            else:
+                scores[row, column] *= features[row, column, 1]
+    # Rounded here, so that the threshold means the same to us and to a reader of the output.
+    scores = scores.astype("float64").round(4)
+    mentions = []
+    for match in matches:
+        score = float(scores[_cell(passage, match)])
+        reason = match.reason or (None if score >= THRESHOLD else "low_score")
+        mentions.append(replace(match, score=score, reason=reason))
+    for row, column in numpy.argwhere((scores >= THRESHOLD) & (features[..., 1] == 0)):
+        start, end, _ = passage.sentences[row]
+        mentions.append(Mention(SYMPTOMS[column], start, end, HEADS, float(scores[row, column])))
+    return mentions, dict(zip(SYMPTOMS, scores.max(axis=0, initial=0).tolist(), strict=True))
+
+
+def _cell(passage: Passage, match: Mention) -> tuple[int, int]:
+    return passage.index_at(match.start), SYMPTOMS.index(match.symptom)

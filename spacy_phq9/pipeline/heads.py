@@ -1,0 +1,199 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy
+from spacy.language import Language
+from spacy.pipeline import MultiLabel_TextCategorizer
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Config, Model, Optimizer
+
+from ..errors import Phq9Error
+from ..ml import heads  # noqa: F401 (registers the architecture)
+from ..ml.encoder import layer  # noqa: F401
+from ..symptoms import SYMPTOMS, THRESHOLD, check_subject
+from .annotations import get_mentions, get_passage, get_skipped, set_mentions, set_skipped
+from .evidence import HEADS_ALONE, rule_mentions, weigh
+from .storage import FORMAT_VERSION, check_format
+
+#: The key of `Doc.user_data` by which a training example sets its own subject.
+SUBJECT_KEY = "phq9_subject"
+# The characters that go through the encoder at once, which bounds the memory that vectors take.
+_CHUNK_SIZE = 60_000
+
+DEFAULT_MODEL = Config().from_str("""
+[model]
+@architectures = "spacy_phq9.CNNHeads.v1"
+widths = [2, 3, 4, 5, 6]
+filters = 1
+l2 = 0.001
+
+[model.encoder]
+@architectures = "spacy_phq9.Encoder.v1"
+name = "sentence-transformers/all-MiniLM-L6-v2"
+""")["model"]
+
+
+@Language.factory(
+    "phq9_heads",
+    assigns=["doc.spans", "doc.cats"],
+    default_config={
+        "model": DEFAULT_MODEL,
+        "subject": "writer",
+        "exact": False,
+        "set_cats": True,
+        "scorer": {"@scorers": "spacy.textcat_multilabel_scorer.v2"},
+    },
+    default_score_weights={"cats_macro_f": 1.0, "cats_macro_auc": 0.0, "cats_f_per_type": None},
+)
+def make_heads(
+    nlp: Language,
+    name: str,
+    model: Model,
+    subject: str,
+    exact: bool,
+    set_cats: bool,
+    scorer: Callable | None,
+) -> "SymptomHeads":
+    return SymptomHeads(
+        nlp.vocab, model, name, subject=subject, exact=exact, set_cats=set_cats, scorer=scorer
+    )
+
+
+class SymptomHeads(MultiLabel_TextCategorizer):
+    """A text categorizer that scores each sentence, and gives a Doc its best sentence's scores.
+
+    exact: Read every sentence, whatever the gate says, and at full precision.
+    set_cats: Copy the scores to `doc.cats`.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "phq9_heads",
+        *,
+        subject: str = "writer",
+        exact: bool = False,
+        set_cats: bool = True,
+        scorer: Callable | None = None,
+    ) -> None:
+        super().__init__(vocab, model, name, threshold=THRESHOLD, scorer=scorer)
+        self.subject = check_subject(subject)
+        self.exact = exact
+        self.set_cats = set_cats
+        self.cfg.update(labels=list(SYMPTOMS), format=FORMAT_VERSION, weights=HEADS_ALONE)
+        model.get_ref("encoder").attrs["backend"].exact = exact
+
+    def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
+        """For each Doc, (sentences, symptoms) logits, with NaN for a sentence that is skipped."""
+        inputs = []
+        for doc in docs:
+            sentences = get_passage(doc).sentences
+            skipped = set() if self.exact else set(get_skipped(doc))
+            read = [i for i, s in enumerate(sentences) if s.norms and i not in skipped]
+            inputs.append((len(sentences), {i: self._render(doc, sentences[i].norms) for i in read}))
+        # A sentence that recurs is encoded once.
+        texts = sorted({text for _, read in inputs for text in read.values()}, key=len)
+        logits: dict[str, numpy.ndarray] = {}
+        for chunk in _chunks(texts):
+            rows = self.model.ops.to_numpy(self.model.predict(chunk))
+            logits.update(zip(chunk, rows, strict=True))
+        outputs = []
+        for count, read in inputs:
+            outputs.append(numpy.full((count, len(SYMPTOMS)), numpy.nan, dtype="float32"))
+            for i, text in read.items():
+                outputs[-1][i] = logits[text]
+        return outputs
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[numpy.ndarray]) -> None:
+        weights = numpy.array(self.cfg["weights"], dtype="float32")
+        for doc, logits in zip(docs, scores, strict=True):
+            matches = rule_mentions(get_mentions(doc))
+            mentions, symptoms = weigh(get_passage(doc), matches, logits, weights)
+            set_mentions(doc, mentions, symptoms)
+            set_skipped(doc, [] if self.exact else get_skipped(doc))
+            if self.set_cats:
+                doc.cats.update(symptoms)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the examples' `cats`. A symptom that is missing from them teaches nothing.
+
+        The label of a Doc with several sentences goes to the one that scores highest, so
+        `phq9_sentencizer` must be among the annotating components.
+        """
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "SymptomHeads.update")
+        self._validate_categories(examples)
+        pairs = [(eg, texts) for eg in examples if (texts := self._training_texts(eg.predicted))]
+        if not pairs:
+            return losses
+        ops = self.model.ops
+        logits, backprop = self.model.begin_update([text for _, texts in pairs for text in texts])
+        ends = numpy.cumsum([len(texts) for _, texts in pairs])
+        parts = numpy.split(ops.to_numpy(logits), ends[:-1])
+        rows = [end - len(part) + part.argmax(axis=0) for end, part in zip(ends, parts, strict=True)]
+        best = ops.asarray2i(numpy.array(rows)), ops.xp.arange(len(SYMPTOMS))
+        loss, d_best = self.get_loss([eg for eg, _ in pairs], logits[best])
+        d_logits = ops.alloc2f(*logits.shape)
+        d_logits[best] = d_best
+        backprop(d_logits)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
+        """Cross-entropy, from (examples, symptoms) logits."""
+        ops = self.model.ops
+        truths, known = map(ops.asarray2f, self._examples_to_truth(list(examples)))
+        loss = (ops.xp.logaddexp(0, scores) - truths * scores) * known
+        return float(loss.sum()) / len(scores), (ops.sigmoid(scores) - truths) * known / len(scores)
+
+    def initialize(  # type: ignore[override]
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        self.cfg["weights"] = HEADS_ALONE
+        self.model.initialize(X=["a sample"])
+
+    def add_label(self, label: str) -> int:
+        if label not in SYMPTOMS:
+            raise Phq9Error(f"{self.name} has no label {label!r}. Use {', '.join(SYMPTOMS)}.")
+        return 0
+
+    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_disk(path, exclude=exclude)
+        check_format(self.cfg, self.name)
+        return self
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_bytes(data, exclude=exclude)
+        check_format(self.cfg, self.name)
+        return self
+
+    def _training_texts(self, doc: Doc) -> list[str]:
+        return [self._render(doc, s.norms) for s in get_passage(doc).sentences if s.norms]
+
+    def _render(self, doc: Doc, norms: Sequence[str]) -> str:
+        """What the encoder reads. A first word tells it whether "she" may be the subject."""
+        subject = doc.user_data.get(SUBJECT_KEY, self.subject)
+        return " ".join(("note", ":", *norms) if subject == "patient" else norms)
+
+
+def _chunks(texts: list[str]) -> Iterator[list[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= _CHUNK_SIZE or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0

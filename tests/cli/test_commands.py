@@ -1,0 +1,95 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from spacy_phq9 import score_posts, score_users
+from spacy_phq9.cli import app
+from spacy_phq9.cli.terminal import print_results
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.csv").write_text(
+        "who,said,label,split\na,I can't sleep.,1,test\nb,Fine.,0,test\nc,I hate myself.,0,train\n"
+    )
+
+
+def run(command):
+    result = CliRunner().invoke(app, [*command.split(), "--model", "rules"], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_the_example():
+    users = {row["user"]: row for row in map(json.loads, run("score --example").splitlines())}
+    assert users["heron"]["score"] > 0.5 > users["plover"]["score"] > users["marten"]["score"] == 0
+    assert [row["self_harm"] for row in users.values()] == [
+        "shown",
+        "none",
+        "denied",
+        "past",
+        "none",
+    ]
+    assert users["wren"]["status"] == "little_text"
+
+
+def test_symptoms_to_a_file():
+    assert run("symptoms in.csv --text-column said --keep label -o out.csv") == ""
+    rows = csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert [(row["id"], row["sleep"], row["label"]) for row in rows] == [
+        ("0", "1.0", "1"),
+        ("1", "0.0", "0"),
+        ("2", "0.0", "0"),
+    ]
+
+
+def test_evaluate_goes_by_what_the_file_holds():
+    def evaluate(arguments):
+        return run(f"evaluate {arguments} -o m.json"), json.loads(Path("m.json").read_text())
+
+    table, users = evaluate("in.csv --text-column said --user-column who --split test")
+    assert (users["kind"], users["users"], users["auc"]["value"]) == ("users", 2, 1)
+    assert "1.000 (1.000-1.000)" in table
+    Path("a.csv").write_text("text,sleep\nI can't sleep.,1\nFine.,1\n")
+    _, texts = evaluate("a.csv --min-positives 1")
+    assert texts["macro_f1"]["value"] == pytest.approx(2 / 3)
+    Path("b.csv").write_text("text\nI can't sleep.\nFine.\n")
+    table, shares = evaluate("b.csv")
+    assert shares["any_symptom"] == 0.5 and "50.00%" in table
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("score", "--example"),
+        ("score none.csv", "none.csv: There is no such file"),
+        ("score in.csv --text-column said", "in.csv, line 2: There is no user column"),
+        ("symptoms in.csv --text-column said -o in.csv", "would replace an input"),
+        ("score --example --keep score", "its own 'score'"),
+        ("evaluate in.csv -o out.csv", ".json"),
+        ("--help", None),
+    ],
+)
+def test_mistakes_get_one_line_before_spacy_is_imported(command, message):
+    script = "import sys; sys.modules['spacy'] = None; from spacy_phq9.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *command.split()], capture_output=True, text=True
+    )
+    if message is None:
+        assert (done.returncode, done.stderr) == (0, "")
+    else:
+        (line,) = done.stderr.splitlines()
+        assert (done.returncode, done.stdout) == (1, "") and message in line
+
+
+@pytest.mark.parametrize("score", [score_posts, score_users])
+def test_a_table_shows_input_as_plain_text(rules, capsys, score):
+    print_results(score([{"user": "[/b]:x:\x1b[2J", "text": "I hate myself."}], rules))
+    table = capsys.readouterr().out
+    assert "[/b]:x: [2J" in table and "self_esteem (1" in table

@@ -1,0 +1,1 @@
+"""Training examples from unlabelled text, by patterns and heuristics (Nguyen et al. 2022)."""

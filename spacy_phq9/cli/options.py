@@ -35,7 +35,7 @@ Subject = Annotated[
     ),
 ]
 Exact = Annotated[
-    bool, Option("--exact", help="Run the encoder at full precision.", rich_help_panel=_MODEL)
+    bool, Option("--exact", help="Read every sentence, at full precision.", rich_help_panel=_MODEL)
 ]
 Device = Annotated[str, Option(help="'cpu' or 'cuda'.", rich_help_panel=_MODEL)]
 Workers = Annotated[int, Option(min=1, help="The number of processes.", rich_help_panel=_MODEL)]

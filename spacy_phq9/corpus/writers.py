@@ -124,10 +124,10 @@ def _make_schema(result: Result) -> Any:
     of_user = isinstance(result, UserResult)
     evidence = {"symptom": string, "text": string, "start": integer, "end": integer, "score": real}
     evidence |= dict.fromkeys(["source", "excluded", "cue", "sentence"], string)
-    types = {}
+    types = {"sentences": integer, "skipped": integer}
     if of_user:
         evidence["id"] = string
-        types = {"score": real, "posts": integer, "posts_used": integer, "words": integer}
+        types |= {"score": real, "posts": integer, "posts_used": integer, "words": integer}
     types["symptoms"] = pyarrow.struct(dict.fromkeys(SYMPTOMS, integer if of_user else real))
     types["evidence"] = pyarrow.list_(pyarrow.struct(evidence))
     return pyarrow.schema({name: types.get(name, string) for name in result.to_dict()})

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import Phq9Error
-from ..pipeline.annotations import Mention, Passage, get_mentions, get_passage
+from ..pipeline.annotations import Mention, Passage, get_mentions, get_passage, get_skipped
 from .results import Evidence
 
 # A memory zone forgets the words that it met, but the tokenizer caches nothing inside one and
@@ -20,21 +20,24 @@ _MAX_CONTEXT = 200
 class Findings(NamedTuple):
     symptoms: dict[str, float]
     evidence: list[Evidence]
+    sentences: int
+    skipped: int
 
 
 def find_symptoms(nlp: Language, texts: list[str]) -> list[Findings]:
     in_zone = nlp.vocab.in_memory_zone  # type: ignore[attr-defined]
     needs_zone = len(nlp.vocab) > _MAX_VOCAB_SIZE and not in_zone
     with nlp.memory_zone() if needs_zone else nullcontext():
-        return [_read_doc(doc) for doc in nlp.pipe(texts, batch_size=len(texts))]
+        return [_read_doc(doc) for doc in nlp.pipe(texts)]
 
 
 def _read_doc(doc: Doc) -> Findings:
     symptoms = doc._.symptoms
     if symptoms is None:
         raise Phq9Error("This pipeline finds no symptoms. Add them with nlp.add_pipe('phq9').")
-    evidence = [_make_evidence(mention, get_passage(doc)) for mention in get_mentions(doc)]
-    return Findings(symptoms, evidence)
+    passage = get_passage(doc)
+    evidence = [_make_evidence(mention, passage) for mention in get_mentions(doc)]
+    return Findings(symptoms, evidence, len(passage.sentences), len(get_skipped(doc)))
 
 
 def _make_evidence(mention: Mention, passage: Passage) -> Evidence:

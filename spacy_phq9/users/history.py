@@ -35,6 +35,8 @@ class History:
         self.posts = 0
         self.posts_with_text = 0
         self.words = 0
+        self.sentences = 0
+        self.skipped = 0
         self.counts = dict.fromkeys(SYMPTOMS, 0)
         self._kept: dict[str, Any] = {}
         self._evidence: dict[tuple[str, Reason | None], list[UserEvidence]] = {}
@@ -51,6 +53,8 @@ class History:
             return
         self.posts_with_text += 1
         self.words += words
+        self.sentences += findings.sentences
+        self.skipped += findings.skipped
         for symptom, score in findings.symptoms.items():
             self.counts[symptom] += score >= THRESHOLD
         for evidence in findings.evidence:
@@ -78,6 +82,8 @@ class History:
             posts=self.posts,
             posts_used=posts_used,
             words=self.words,
+            sentences=self.sentences,
+            skipped=self.skipped,
             symptoms=self.counts,
             self_harm=self._get_self_harm(),
             evidence=evidence,

@@ -35,6 +35,9 @@ class UserEvidence(Evidence):
 class PostResult:
     id: str | int
     user: str | None
+    sentences: int
+    #: The number of sentences that the gate kept from the heads.
+    skipped: int
     symptoms: dict[str, float]
     evidence: list[Evidence]
     kept: dict[str, Any] = field(default_factory=dict)
@@ -52,6 +55,9 @@ class UserResult:
     posts: int
     posts_used: int
     words: int
+    sentences: int
+    #: The number of sentences that the gate kept from the heads.
+    skipped: int
     #: The number of posts that show each.
     symptoms: dict[str, int]
     self_harm: SelfHarm

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..loading import load
+from ..pipeline.loading import load
 from ..pipeline.user_scorer import UserScorer
 from .history import History
 from .posts import iter_posts
@@ -26,11 +26,9 @@ def score_posts(
     `nlp` is `en_phq9` by default. More than one of `workers` means spawned processes.
     """
     nlp = _load_default() if nlp is None else nlp
-    for post, (symptoms, evidence) in run_pipeline(nlp, iter_posts(posts, by_user=False), workers):
+    for post, findings in run_pipeline(nlp, iter_posts(posts, by_user=False), workers):
         assert post.id is not None
-        yield PostResult(
-            id=post.id, user=post.user, symptoms=symptoms, evidence=evidence, kept=post.kept
-        )
+        yield PostResult(id=post.id, user=post.user, kept=post.kept, **findings._asdict())
 
 
 def score_users(

@@ -6,9 +6,11 @@ import numpy
 import pandas
 import pytest
 import spacy
+from spacy.language import Language
 
 import spacy_phq9
 from spacy_phq9 import SYMPTOMS, Phq9Error, score_posts, score_users
+from spacy_phq9.pipeline.annotations import get_passage, set_skipped
 from spacy_phq9.users.findings import Findings
 from spacy_phq9.users.history import History
 from spacy_phq9.users.posts import Post
@@ -23,7 +25,8 @@ def test_a_posts_row(rules):
     text = "Hi. I hate myself. I'm not suicidal."
     first, second = score_posts([Post(text, "a", id="x"), {"Body": None}], rules)
     row = first.to_dict()
-    assert list(row) == ["id", "user", "symptoms", "evidence"]
+    assert list(row) == ["id", "user", "sentences", "skipped", "symptoms", "evidence"]
+    assert (first.sentences, first.skipped, second.sentences) == (3, 0, 0)
     assert row["symptoms"] == {symptom: float(symptom == "self_esteem") for symptom in SYMPTOMS}
     counted, denied = first.evidence
     assert (counted.excluded, counted.cue, counted.sentence) == (None, None, "I hate myself.")
@@ -31,6 +34,39 @@ def test_a_posts_row(rules):
     assert "not" in denied.cue
     assert all(text[e.start : e.end] == e.text for e in first.evidence)
     assert (second.id, second.user, max(second.symptoms.values())) == (1, None, 0)
+
+
+def test_skipped_sentences_are_counted():
+    @Language.component("skip_all_but_the_first")
+    def skip(doc):
+        set_skipped(doc, list(range(1, len(get_passage(doc).sentences))))
+        return doc
+
+    nlp = spacy_phq9.load("rules")
+    nlp.add_pipe("skip_all_but_the_first")
+    texts = ["It rained. We stayed in. I read.", " ", "It cleared up. We went out."]
+    posts = score_posts([{"text": text} for text in texts], nlp)
+    assert [(post.sentences, post.skipped) for post in posts] == [(3, 2), (0, 0), (2, 1)]
+    user = score_user(nlp, *texts)
+    assert (user.sentences, user.skipped) == (5, 3)
+
+
+def test_the_pipeline_sets_the_size_of_its_batches():
+    class Recorder:
+        def __call__(self, doc):
+            return doc
+
+        def pipe(self, docs, batch_size):
+            sizes.append(batch_size)
+            return docs
+
+    sizes = []
+    Language.component("batch_size_recorder", func=Recorder())
+    nlp = spacy_phq9.load("rules")
+    nlp.add_pipe("batch_size_recorder")
+    nlp.batch_size = 2
+    score_user(nlp, *["Hello."] * 5)
+    assert sizes == [2]
 
 
 def test_posts_are_scored_lazily(rules):
@@ -83,7 +119,7 @@ def test_ties_and_undated_posts_keep_their_order():
     history = History("a", max_posts=4)
     for i, day in enumerate([None, 5, 9, 5, None, 9, 9, 9, 9, 2, 5, 5]):
         time = day and datetime(2024, 1, day, tzinfo=UTC)
-        history.add(Post("text", time=time), Findings(dict.fromkeys(SYMPTOMS, i), []))
+        history.add(Post("text", time=time), Findings(dict.fromkeys(SYMPTOMS, i), [], 1, 0))
         if i == 4:
             assert history.get_scores()[:, 0].tolist() == [1, 3, 2, 0]
     assert history.get_scores()[:, 0].tolist() == [9, 1, 3, 10]
@@ -136,7 +172,8 @@ def test_the_vocabulary_stops_growing():
         assert score_user(nlp, *texts).symptoms["sleep"] == 100
         sizes.append((sum(1 for _ in nlp.vocab), len(nlp.vocab.strings)))
     assert sizes[0] == sizes[2]
-    assert nlp("I hate myself.").spans["symptoms"][0].label_ == "self_esteem"
+    doc = nlp("I hate myself.")
+    assert doc.spans["symptoms"][0].label_ == "self_esteem"
 
 
 def test_workers_give_the_same_rows_in_the_same_order(rules):

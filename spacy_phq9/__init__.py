@@ -7,13 +7,13 @@ from .errors import Phq9Error
 from .symptoms import SYMPTOMS
 
 if TYPE_CHECKING:
-    from .loading import load
+    from .pipeline.loading import load
     from .users.scoring import score_posts, score_users
 
 __all__ = ["SYMPTOMS", "Phq9Error", "load", "score_posts", "score_users"]
 
 # These import spaCy, which takes seconds that `phq9 --help` cannot spare.
-_LAZY = {"load": ".loading", "score_posts": ".users.scoring", "score_users": ".users.scoring"}
+_LAZY = {"load": ".pipeline.loading", "score_posts": ".users.scoring", "score_users": ".users.scoring"}
 
 
 def __getattr__(name: str) -> Any:

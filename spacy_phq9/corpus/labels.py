@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ..errors import Phq9Error
-from ..symptoms import SYMPTOMS
+from ..symptoms import SYMPTOMS, Subject
 from ..users.posts import USUAL_NAMES, Columns, Post, find_columns, get_value, make_post
 from .records import Paths, Record, read_records
 
@@ -19,6 +19,8 @@ class LabelledText:
     text: str
     #: All nine symptoms, in order. `None` is not labelled, and is neither scored nor trained on.
     labels: dict[str, bool | None]
+    #: Whose symptoms the labels are, for training. By default, the pipeline's subject.
+    subject: str | None = None
 
 
 def find_label_kind(
@@ -49,7 +51,11 @@ def read_labelled_texts(
     texts = []
     for record, post in read_split(paths, columns, split=split):
         with record.locate_errors():
-            texts.append(LabelledText(post.text, _get_symptom_labels(record.values)))
+            labels = _get_symptom_labels(record.values)
+            subject = _fold(get_value(record.values, "subject"))
+            # Another value is another kind of subject: a participant, or a message's title.
+            known = subject if subject in get_args(Subject) else None
+            texts.append(LabelledText(post.text, labels, known))
     return texts
 
 

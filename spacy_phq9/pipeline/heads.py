@@ -1,4 +1,6 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy
@@ -6,33 +8,35 @@ from spacy.language import Language
 from spacy.pipeline import MultiLabel_TextCategorizer
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
+from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Config, Model, Optimizer
+from thinc.api import Model, Optimizer
 
 from ..errors import Phq9Error
 from ..ml import heads  # noqa: F401 (registers the architecture)
 from ..ml.encoder import layer  # noqa: F401
+from ..ml.encoder.source import DEFAULT_ENCODER
 from ..symptoms import SYMPTOMS, THRESHOLD, check_subject
 from .annotations import get_mentions, get_passage, get_skipped, set_mentions, set_skipped
+from .chunks import chunk_by_length
 from .evidence import HEADS_ALONE, rule_mentions, weigh
+from .inputs import get_inputs
 from .storage import FORMAT_VERSION, check_format
 
-#: The key of `Doc.user_data` by which a training example sets its own subject.
-SUBJECT_KEY = "phq9_subject"
 # The characters that go through the encoder at once, which bounds the memory that vectors take.
 _CHUNK_SIZE = 60_000
+_MAX_KNOWN = 20_000
 
-DEFAULT_MODEL = Config().from_str("""
-[model]
-@architectures = "spacy_phq9.CNNHeads.v1"
-widths = [2, 3, 4, 5, 6]
-filters = 1
-l2 = 0.001
+#: A Doc's number of sentences, and the text of each one that is to be read.
+_Inputs = tuple[int, dict[int, str]]
 
-[model.encoder]
-@architectures = "spacy_phq9.Encoder.v1"
-name = "sentence-transformers/all-MiniLM-L6-v2"
-""")["model"]
+DEFAULT_MODEL = {
+    "@architectures": "spacy_phq9.CNNHeads.v1",
+    "widths": [2, 3, 4, 5, 6],
+    "filters": 1,
+    "l2": 0.001,
+    "encoder": {"@architectures": "spacy_phq9.Encoder.v1", "name": DEFAULT_ENCODER},
+}
 
 
 @Language.factory(
@@ -86,26 +90,24 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         self.cfg.update(labels=list(SYMPTOMS), format=FORMAT_VERSION, weights=HEADS_ALONE)
         model.get_ref("encoder").attrs["backend"].exact = exact
 
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """On a CPU, the encoder reads one batch while the components before it make the next."""
+        if self.model.ops.device_type != "cpu":
+            yield from super().pipe(stream, batch_size=batch_size)
+            return
+        known: dict[str, numpy.ndarray] = {}
+        pending: deque[tuple[list[Doc], Future[list[numpy.ndarray]]]] = deque()
+        with ThreadPoolExecutor(1) as pool:
+            for docs in minibatch(stream, batch_size):
+                pending.append((docs, pool.submit(self._encode, self._read(docs), known)))
+                if len(pending) > 1:
+                    yield from self._finish(*pending.popleft())
+            if pending:
+                yield from self._finish(*pending.pop())
+
     def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
         """For each Doc, (sentences, symptoms) logits, with NaN for a sentence that is skipped."""
-        inputs = []
-        for doc in docs:
-            sentences = get_passage(doc).sentences
-            skipped = set() if self.exact else set(get_skipped(doc))
-            read = [i for i, s in enumerate(sentences) if s.norms and i not in skipped]
-            inputs.append((len(sentences), {i: self._render(doc, sentences[i].norms) for i in read}))
-        # A sentence that recurs is encoded once.
-        texts = sorted({text for _, read in inputs for text in read.values()}, key=len)
-        logits: dict[str, numpy.ndarray] = {}
-        for chunk in _chunks(texts):
-            rows = self.model.ops.to_numpy(self.model.predict(chunk))
-            logits.update(zip(chunk, rows, strict=True))
-        outputs = []
-        for count, read in inputs:
-            outputs.append(numpy.full((count, len(SYMPTOMS)), numpy.nan, dtype="float32"))
-            for i, text in read.items():
-                outputs[-1][i] = logits[text]
-        return outputs
+        return self._encode(self._read(docs), {})
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[numpy.ndarray]) -> None:
         weights = numpy.array(self.cfg["weights"], dtype="float32")
@@ -182,18 +184,36 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         return self
 
     def _training_texts(self, doc: Doc) -> list[str]:
-        return [self._render(doc, s.norms) for s in get_passage(doc).sentences if s.norms]
+        return [" ".join(words) for words in get_inputs(doc, self.subject).values()]
 
-    def _render(self, doc: Doc, norms: Sequence[str]) -> str:
-        """What the encoder reads. A first word tells it whether "she" may be the subject."""
-        subject = doc.user_data.get(SUBJECT_KEY, self.subject)
-        return " ".join(("note", ":", *norms) if subject == "patient" else norms)
+    def _read(self, docs: Iterable[Doc]) -> list[_Inputs]:
+        inputs = []
+        for doc in docs:
+            own = get_inputs(doc, self.subject, skip=() if self.exact else set(get_skipped(doc)))
+            texts = {i: " ".join(words) for i, words in own.items()}
+            inputs.append((len(get_passage(doc).sentences), texts))
+        return inputs
 
+    def _encode(
+        self, inputs: list[_Inputs], known: dict[str, numpy.ndarray]
+    ) -> list[numpy.ndarray]:
+        """`known` keeps logits by text, so that a sentence that recurs is encoded once."""
+        if len(known) > _MAX_KNOWN:
+            known.clear()
+        new = {text: None for _, texts in inputs for text in texts.values() if text not in known}
+        for chunk in chunk_by_length(sorted(new, key=len), _CHUNK_SIZE):
+            known.update(zip(chunk, self.model.ops.to_numpy(self.model.predict(chunk)), strict=True))
+        outputs = []
+        for count, texts in inputs:
+            outputs.append(numpy.full((count, len(SYMPTOMS)), numpy.nan, dtype="float32"))
+            for i, text in texts.items():
+                outputs[-1][i] = known[text]
+        return outputs
 
-def _chunks(texts: list[str]) -> Iterator[list[str]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= _CHUNK_SIZE or end == len(texts):
-            yield texts[start:end]
-            start, size = end, 0
+    def _finish(self, docs: list[Doc], logits: Future[list[numpy.ndarray]]) -> Iterator[Doc]:
+        try:
+            self.set_annotations(docs, logits.result())
+        except Exception as error:
+            self.get_error_handler()(self.name, self, docs, error)
+        else:
+            yield from docs

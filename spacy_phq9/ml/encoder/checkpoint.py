@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -39,14 +40,14 @@ class Checkpoint:
     def __getitem__(self, name: str) -> numpy.ndarray:
         return self._file.get_tensor(self._keys[name]).float().numpy()
 
-    @property
+    @cached_property
     def embeddings(self) -> numpy.ndarray:
         return self[_EMBEDDINGS]
 
-    @property
+    @cached_property
     def fingerprint(self) -> list[float]:
         """A few weights that tell this encoder from another, however it was saved."""
-        return self._file.get_slice(self._keys[_EMBEDDINGS])[:][-1, :16].float().tolist()
+        return self.embeddings[-1, :16].tolist()
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -59,6 +60,21 @@ class Checkpoint:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         return tokenizer
+
+    def get_pieces(self, words: Iterable[str]) -> list[int]:
+        """The ids of the words' pieces, between the tokenizer's start and end marks."""
+        first, last = self._marks
+        return [first, *chain.from_iterable(map(self._split_word, words)), last]
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return self.tokenizer.encode("").ids
+
+    @cached_property
+    def _split_word(self) -> Callable[[str], list[int]]:
+        # With the space, for the tokenizers that mark the start of a word by it.
+        encode = self.tokenizer.encode
+        return lru_cache(2**16)(lambda word: encode(f" {word}", add_special_tokens=False).ids)
 
     @cached_property
     def dense_shapes(self) -> dict[str, tuple[int, int]]:

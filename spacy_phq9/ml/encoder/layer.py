@@ -44,7 +44,7 @@ def build_encoder(
 class Backend:
     """The pretrained encoder, loaded at first use, and left behind by pickle and by saving."""
 
-    def __init__(self, name: str, layers: int | None, window: int, exact: bool = False) -> None:
+    def __init__(self, name: str, layers: int | None = None, window: int = 128, exact: bool = False) -> None:
         self.name = name
         self.layers = layers
         self.window = window
@@ -71,7 +71,7 @@ class Backend:
         windows = []
         lengths = []
         for text in texts:
-            first, *ids, last = self.checkpoint.tokenizer.encode(text).ids
+            first, *ids, last = self.checkpoint.get_pieces(text.split())
             step = self.window - 2
             own = [[first, *ids[i : i + step], last] for i in range(0, len(ids) or 1, step)]
             windows += own
@@ -130,7 +130,7 @@ def check_encoder(model: Model) -> None:
         raise Phq9Error("phq9_heads is not trained. Train it, or use the 'phq9' factory instead.")
     if not numpy.allclose(backend.checkpoint.fingerprint, model.attrs["fingerprint"], atol=1e-3):
         raise Phq9Error(
-            f"{backend.name!r} is not the encoder that these heads were trained on."
+            f"{backend.name!r} is not the encoder that this pipeline was trained on."
             " Name a copy of that one ('phq9 download DIR' makes it), or train new heads."
         )
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ...errors import Phq9Error
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 #: The hub commits that our own pipelines and configs were built on.
 REVISIONS = {
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english": (
         "714eb0fa89d2f80546fda750413ed43d93601a13"

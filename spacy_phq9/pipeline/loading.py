@@ -9,9 +9,9 @@ from spacy import util
 from spacy.language import Language
 from thinc.api import Config
 
-from .errors import Phq9Error
-from .resources import CONFIGS
-from .symptoms import check_subject
+from ..errors import Phq9Error
+from ..resources import CONFIGS
+from ..symptoms import check_subject
 
 _ENCODER_KEYS = {
     "phq9": "encoder",

@@ -1,0 +1,65 @@
+"""The sentiment model that tells "stayed up all night, and loved it" from a complaint."""
+
+from collections.abc import Sequence
+
+import torch
+from spacy.util import minibatch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers.utils import logging
+
+from ...errors import Phq9Error
+from ...ml.encoder.source import find_model
+
+_BATCH_SIZE = {"cpu": 16, "cuda": 128}
+_MAX_PIECES = 512
+
+
+class SentimentModel:
+    """Any Hugging Face sequence classifier that has a label named "positive"."""
+
+    def __init__(self, name: str, device: str = "cpu") -> None:
+        if device not in _BATCH_SIZE:
+            raise Phq9Error(f"Unknown device {device!r}. Use 'cpu' or 'cuda'.")
+        if device == "cuda" and not torch.cuda.is_available():
+            raise Phq9Error("PyTorch finds no GPU. Install a CUDA build of it, or use the CPU.")
+        self.device = device
+        self._load(name)
+        labels = {label.lower(): i for i, label in self.model.config.id2label.items()}
+        if "positive" not in labels:
+            raise Phq9Error(f"The model {name!r} has no label 'positive'. Name a sentiment model.")
+        self._positive = labels["positive"]
+
+    def find_positive(self, texts: Sequence[str]) -> list[bool]:
+        """Whether "positive" is each text's likeliest label, going by its first 512 pieces."""
+        if not texts:
+            return []
+        pieces = self.tokenizer(list(texts), truncation=True, max_length=_MAX_PIECES)["input_ids"]
+        by_length = sorted(range(len(texts)), key=lambda i: len(pieces[i]))
+        positive: dict[int, bool] = {}
+        for batch in minibatch(by_length, _BATCH_SIZE[self.device]):
+            ids = [{"input_ids": pieces[i]} for i in batch]
+            inputs = self.tokenizer.pad(ids, return_tensors="pt").to(self.device)
+            with torch.inference_mode():
+                best = self.model(**inputs).logits.argmax(dim=1)
+            positive.update(zip(batch, (best == self._positive).tolist(), strict=True))
+        return [positive[i] for i in range(len(texts))]
+
+    def _load(self, name: str) -> None:
+        verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            folder = find_model(name)
+            self.tokenizer = AutoTokenizer.from_pretrained(folder)
+            model = AutoModelForSequenceClassification.from_pretrained(folder)
+        except (Phq9Error, OSError, ValueError):
+            raise Phq9Error(
+                f"The sentiment model {name!r} could not be loaded. Give a hub name, or a folder"
+                " with config.json, model.safetensors and a tokenizer, or switch the 'sentiment'"
+                " filter off."
+            ) from None
+        finally:
+            logging.set_verbosity(verbosity)
+            if bars:
+                logging.enable_progress_bar()
+        self.model = model.float().to(self.device).eval()

@@ -6,10 +6,13 @@ import sys
 import typer
 
 from ..errors import Phq9Error
+from .download import download
 from .evaluate import evaluate
 from .score import score
 from .symptoms import symptoms
 from .terminal import print_note
+from .train import train
+from .weak_label import weak_label
 
 app = typer.Typer(
     name="phq9",
@@ -19,7 +22,7 @@ app = typer.Typer(
     # Rich tracebacks can show local variables, which hold people's text.
     pretty_exceptions_enable=False,
 )
-for _command in (score, symptoms, evaluate):
+for _command in (score, symptoms, evaluate, train, weak_label, download):
     app.command()(_command)
 
 

@@ -1,5 +1,6 @@
 """Where a pretrained encoder's files come from. Nothing else in the library uses the network."""
 
+import shutil
 from pathlib import Path
 
 from ...errors import Phq9Error
@@ -14,7 +15,7 @@ REVISIONS = {
     ),
 }
 _NEEDED = ("config.json", "model.safetensors")
-FILES = (*_NEEDED, "tokenizer.json", "tokenizer_config.json", "vocab.txt")
+_FILES = (*_NEEDED, "tokenizer.json", "tokenizer_config.json", "vocab.txt")
 
 
 def find_model(name: str) -> Path:
@@ -33,7 +34,7 @@ def find_model(name: str) -> Path:
             folder = snapshot_download(
                 name,
                 revision=REVISIONS.get(name),
-                allow_patterns=list(FILES),
+                allow_patterns=list(_FILES),
                 local_files_only=local,
             )
         except Exception:  # The hub's client raises errors of many unrelated types.
@@ -45,6 +46,17 @@ def find_model(name: str) -> Path:
         " Check the name, or run 'phq9 download DIR' on a machine with a network and pass"
         " '--encoder DIR'."
     )
+
+
+def copy_model(name: str, folder: Path) -> None:
+    """Fill `folder` with a model's files. It may hold an earlier copy, whole or not."""
+    if folder.is_dir() and (others := {path.name for path in folder.iterdir()} - {*_FILES}):
+        raise Phq9Error(f"{folder}: It holds other files, such as {min(others)}. Name a new folder.")
+    source = find_model(name)
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in _FILES:
+        if (source / file).is_file():
+            shutil.copyfile(source / file, folder / file)
 
 
 def _missing(folder: Path) -> str | None:

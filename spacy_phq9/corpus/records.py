@@ -89,8 +89,12 @@ def _parse_json_lines(path: Path, lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
+        line = line.lstrip("\ufeff \t")  # Joined files each bring their own mark.
+        if line.startswith("["):
+            message = "This is a JSON array. Put one object on each line, as `jq -c '.[]'` does."
+            raise _make_error(path, number, message)
         try:
-            values = json.loads(line.lstrip("\ufeff"))  # Joined files each bring their own mark.
+            values = json.loads(line)
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large or deep"
             message = f"This is not valid JSON ({cause}). Put one whole object on each line."
@@ -129,7 +133,11 @@ def _split_rows(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, list[st
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
     candidates = "\t" + _DELIMITERS if _get_suffix(path) == ".tsv" else _DELIMITERS
     delimiter = max(candidates, key=re.sub('"[^"]*"', "", header).count)
-    reader = csv.reader(chain([header], lines), delimiter=delimiter, strict=True)
+    # Only under a header typed as "user, text": elsewhere, offsets count a text's leading spaces.
+    spaced = f"{delimiter} " in header
+    reader = csv.reader(
+        chain([header], lines), delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
     number = first
     try:
         for cells in reader:

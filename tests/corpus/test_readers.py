@@ -35,6 +35,7 @@ def save(tmp_path):
             "a.tsv",
             'author\ttime\ttext\t\n007 \t2024-03-04T13:00+01:00\t"a, ""b"";\nc"\t\n7\t\tNA\n',
         ),
+        ("a.csv", 'user, time, text\n007, 1709553600, "a, ""b"";\nc"\n7, , NA\n'),
         ("a.jsonl", JSONL),
         ("a.jsonl.gz", gzip.compress(("\ufeff" + JSONL.replace("}\n", "}\r\n\r\n")).encode())),
     ],
@@ -44,6 +45,10 @@ def test_files_as_people_save_them(save, name, content):
         Post('a, "b";\nc', "007", NOON, 0),
         Post("NA", "7", None, 1),
     ]
+
+
+def test_a_text_keeps_its_leading_spaces(save):
+    assert [post.text for post in read_posts(save("a.csv", "user,text\na,  b\n"))] == ["  b"]
 
 
 def test_several_files_named_columns_and_huge_cells(save):
@@ -74,7 +79,9 @@ def test_several_files_named_columns_and_huge_cells(save):
         ("a.csv", "user,text,date\na,b,03/04/2024\n", "line 2: .*--time-format"),
         ("a.csv", b"user,text\na,b\na,secret\xe9\n", "line 3: This is not UTF-8"),
         ("a.jsonl", JSONL + '{"text": "secret', "line 3: This is not valid JSON"),
-        ("a.jsonl", '["secret"]', "line 1: This is not a JSON object"),
+        ("a.jsonl", '"secret"', "line 1: This is not a JSON object"),
+        ("a.json", '[\n  {"text": "secret"}\n]', "line 1: This is a JSON array"),
+        ("a.csv", "Export,\nuser,text\na,secret\n", "header must be its first row"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-4], "not a whole gzip"),
         ("a.docx", "secret", "Unknown format"),
     ],

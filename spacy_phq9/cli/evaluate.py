@@ -1,5 +1,8 @@
 import json
+import sys
 from dataclasses import asdict
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +11,7 @@ from typer import Option
 
 from ..corpus.labels import find_label_kind, read_labelled_texts, read_split, read_user_labels
 from ..corpus.writers import check_output, replace_when_done
-from ..users.posts import Columns
+from ..users.posts import Columns, Post
 from . import options
 from .files import choose_inputs
 from .terminal import make_table, print_note, print_table, show_progress
@@ -22,7 +25,12 @@ _FORMAT_VERSION = 1
 def evaluate(
     files: options.Files = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A .json file to save the figures in.")
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A .json file to save the figures in. With none, a pipe gets them as JSON.",
+        ),
     ] = None,
     split: Annotated[
         str | None, Option(help="Use only the rows with this in their 'split' column.")
@@ -50,7 +58,8 @@ def evaluate(
     columns = Columns(text=text_column, user=user_column, time=time_column, time_format=time_format)
     kind = find_label_kind(inputs, columns, label=label_column)
     if kind == "symptoms":
-        labels = [text.labels for text in read_labelled_texts(inputs, columns, split=split)]
+        texts = read_labelled_texts(inputs, columns, split=split)
+        texts.sort(key=lambda text: subject or text.subject or "")
     elif kind == "users":
         is_case = read_user_labels(inputs, columns, label=label_column or "label", split=split)
     total = sum(1 for _ in read_split(inputs, columns, split=split))
@@ -59,26 +68,37 @@ def evaluate(
     from .. import load, score_posts, score_users
     from ..training.evaluation import evaluate_texts, evaluate_users, measure_prevalence
 
-    nlp = load(model, subject=subject, encoder=encoder, exact=exact, device=device)
+    load_for = partial(load, model, encoder=encoder, exact=exact, device=device)
     metrics: TextMetrics | UserMetrics | Prevalence
     with show_progress(total) as track:
         if kind == "users":
-            users = score_users(track(posts), nlp, workers=workers)
+            users = score_users(track(posts), load_for(subject=subject), workers=workers)
             metrics = evaluate_users(users, is_case, seed=seed)
             table = _tabulate_users(metrics)
+        elif kind == "symptoms":
+            scores = (
+                post.symptoms
+                for whose, group in groupby(texts, key=lambda text: subject or text.subject)
+                for post in score_posts(
+                    (Post(text.text) for text in group), load_for(subject=whose), workers=workers
+                )
+            )
+            labels = [text.labels for text in texts]
+            metrics = evaluate_texts(track(scores), labels, min_positives=min_positives, seed=seed)
+            table = _tabulate_texts(metrics, min_positives)
         else:
-            scores = (post.symptoms for post in track(score_posts(posts, nlp, workers=workers)))
-            if kind == "symptoms":
-                metrics = evaluate_texts(scores, labels, min_positives=min_positives, seed=seed)
-                table = _tabulate_texts(metrics, min_positives)
-            else:
-                metrics = measure_prevalence(scores)
-                table = _tabulate_prevalence(metrics)
-    print_table(table)
+            results = score_posts(posts, load_for(subject=subject), workers=workers)
+            metrics = measure_prevalence(post.symptoms for post in track(results))
+            table = _tabulate_prevalence(metrics)
+    run = {"format": _FORMAT_VERSION, "kind": kind or "prevalence", "model": model}
+    figures = run | asdict(metrics)
+    if output or sys.stdout.isatty():
+        print_table(table)
+    else:
+        print(json.dumps(figures))
     if output:
-        run = {"format": _FORMAT_VERSION, "kind": kind or "prevalence", "model": model}
-        with replace_when_done(output) as partial:
-            partial.write_text(json.dumps(run | asdict(metrics), indent=2) + "\n", encoding="utf-8")
+        with replace_when_done(output) as path:
+            path.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
         print_note(f"Wrote {output}")
 
 

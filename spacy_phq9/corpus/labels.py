@@ -19,7 +19,7 @@ class LabelledText:
     text: str
     #: All nine symptoms, in order. `None` is not labelled, and is neither scored nor trained on.
     labels: dict[str, bool | None]
-    #: Whose symptoms the labels are, for training. By default, the pipeline's subject.
+    #: Whose symptoms the labels are. By default, the pipeline's subject.
     subject: str | None = None
 
 

@@ -64,6 +64,16 @@ def test_evaluate_goes_by_what_the_file_holds():
     assert shares["any_symptom"] == 0.5 and "50.00%" in table
 
 
+@pytest.mark.parametrize(("flag", "right"), [("", 1), ("--subject writer", 2 / 3)])
+def test_evaluate_reads_each_row_for_its_subject_and_gives_a_pipe_json(flag, right):
+    Path("a.csv").write_text(
+        "text,sleep,subject\nShe can't sleep.,0,writer\n"
+        "She can't sleep.,1,patient\nI can't sleep.,1,Re: last night\n"
+    )
+    (line,) = run(f"evaluate a.csv {flag}").splitlines()
+    assert json.loads(line)["wholly_right"]["value"] == pytest.approx(right)
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -40,7 +40,7 @@ commands:
   - name: train
     help: "Train the heads and the encoder's adapter."
     script:
-      - "python -m spacy train configs/heads.cfg -o training/heads --paths.train corpus/train.jsonl --paths.dev corpus/tune.jsonl --training.max_steps ${vars.steps} --gpu-id ${vars.gpu_id}"
+      - "python -m spacy train configs/heads.cfg -o training/heads --paths.train corpus/train.jsonl --paths.dev corpus/tune.jsonl --training.optimizer.learn_rate.total_steps ${vars.steps} --gpu-id ${vars.gpu_id}"
     deps: [configs/heads.cfg, corpus/train.jsonl, corpus/tune.jsonl]
     outputs: [training/heads/model-best]
 

@@ -1,11 +1,12 @@
 """Labelled texts as spaCy's training examples."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.training import Example
-from spacy.util import registry
+from spacy.util import minibatch, registry
 
 from ..corpus.labels import LabelledText, read_labelled_texts
 from ..errors import Phq9Error
@@ -32,3 +33,15 @@ def make_examples(nlp: Language, texts: Iterable[LabelledText]) -> Iterator[Exam
         if text.subject:
             predicted.user_data[SUBJECT_KEY] = text.subject
         yield Example(predicted, reference)
+
+
+@registry.batchers("spacy_phq9.batch_by_length.v1")
+def create_batcher(size: int) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
+    """Batches of `size` examples of like length, which need little padding, in random order."""
+
+    def batch(examples: Iterable[Example]) -> Iterator[list[Example]]:
+        for buffer in minibatch(examples, size * 16):
+            batches = list(minibatch(sorted(buffer, key=len), size))
+            yield from random.sample(batches, len(batches))
+
+    return batch

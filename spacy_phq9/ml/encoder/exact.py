@@ -31,13 +31,13 @@ class ExactRuntime:
         device = self.transformer.device
         is_train = is_train and adapter is not None
         if adapter is not None:
-            weights = xp2torch(adapter, requires_grad=is_train, device=device)
+            # Each view is a leaf of its own: PyTorch is slow to send a gradient through a slice.
+            parts = self.checkpoint.split_adapter(xp2torch(adapter, device=device))
+            self._adapters = {name: (up, down) for name, up, down in parts}
+        leaves = [part.requires_grad_(is_train) for two in self._adapters.values() for part in two]
         vectors: dict[int, torch.Tensor] = {}
         half = device.type == "cuda" and not is_train
         with torch.set_grad_enabled(is_train), torch.autocast("cuda", enabled=half):
-            if adapter is not None:
-                parts = self.checkpoint.split_adapter(weights)
-                self._adapters = {name: (up, down) for name, up, down in parts}
             for batch in _batch_by_length(windows, device.type):
                 ids = torch.nn.utils.rnn.pad_sequence(
                     [torch.tensor(windows[i]) for i in batch], batch_first=True, padding_value=-1
@@ -49,7 +49,8 @@ class ExactRuntime:
             Y = torch.cat([vectors[i] for i in range(len(windows))]).float()
 
         def backprop(dY: Any) -> Any:
-            return torch2xp(torch.autograd.grad(Y, weights, xp2torch(dY, device=device))[0])
+            gradients = torch.autograd.grad(Y, leaves, xp2torch(dY, device=device))
+            return torch2xp(torch.cat([gradient.flatten() for gradient in gradients]))
 
         return torch2xp(Y), backprop
 

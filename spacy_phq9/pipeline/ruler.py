@@ -18,6 +18,7 @@ from .storage import Stored
 #: The label of a pattern that excludes the matches that it overlaps.
 OTHER_SENSE = "other_sense"
 LABELS = (*SYMPTOMS, OTHER_SENSE)
+_CONJUNCTIONS = frozenset(["and", "or", "but", "because"])
 
 
 @Language.factory("phq9_ruler", default_config={"builtin": True}, assigns=["doc.spans"])
@@ -100,7 +101,8 @@ class Ruler(Stored):
         """The symptoms' matches, less those that overlap a longer one of the same symptom."""
         kept = []
         taken: set[tuple[str, int]] = set()
-        for match in sorted(matches, key=lambda m: (m.start - m.end, m.start, m.pattern)):
+        # Of equals the later wins: "no sleep problems" is about sleep problems, not no sleep.
+        for match in sorted(matches, key=lambda m: (m.start - m.end, -m.start, m.pattern)):
             label = self._rules[match.pattern].label
             places = [(label, i) for i in range(match.start, match.end)]
             if label != OTHER_SENSE and taken.isdisjoint(places):
@@ -133,9 +135,11 @@ class Ruler(Stored):
 
 
 def _trim(match: Match, words: Sequence[Word]) -> range:
-    """The places of a match's words, less the punctuation that it asked for at either end."""
+    """The places of a match's words, less punctuation and conjunctions at either end."""
     places = range(match.start, min(match.end, len(words)))
-    worded = [i for i in places if words[i].norm[0].isalnum()]
+    worded = [
+        i for i in places if words[i].norm[0].isalnum() and words[i].norm not in _CONJUNCTIONS
+    ]
     return range(worded[0], worded[-1] + 1) if worded else places
 
 

@@ -279,7 +279,9 @@ def test_case(pipelines, subject, reason, line):
     expected = []
     for mark in MARK.finditer(line):
         start = len(MARK.sub(r"\2", line[: mark.start()]))
-        mentions.append(Mention("self_harm" if mark[1] else "sleep", start, start + len(mark[2]), ""))
+        mentions.append(
+            Mention("self_harm" if mark[1] else "sleep", start, start + len(mark[2]), "")
+        )
         expected.append((mark[3] and reason, mark[3]))
     nlp = pipelines[subject]
     doc = nlp.make_doc(MARK.sub(r"\2", line))

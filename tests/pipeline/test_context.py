@@ -73,6 +73,8 @@ WRITER = {
         ("The car park was empty.", ""),
         ("I accidentally cut myself.", ""),
         ("My laptop won't sleep.", ""),
+        ("I'm tired of being ignored.", ""),
+        ("I'm tired of being so tired.", "fatigue"),
     ],
     "over": [
         ("I had insomnia as a teenager.", ""),

@@ -155,7 +155,7 @@ I should be thrilled, {can't sleep}.
 
 PATIENT = {
     "negated": r"""
-Denies fever, chills, night sweats, chest pain, cough, nausea, rash, {fatigue|Denies} and {!SI|Denies}.
+Denies fever, chills, sweats, chest pain, cough, nausea, rash, {fatigue|Denies} and {!SI|Denies}.
 No fever, chills, {weight loss|No}, {fatigue|No}.
 She does not have any {insomnia|not have}.
 He denies that he is {depressed|denies that he is}.

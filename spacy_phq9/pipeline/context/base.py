@@ -71,7 +71,9 @@ class ContextFilter(Stored):
                 reading = Reading(passage, index, group, self._find_hits)
                 for mention in counted:
                     cue = self._find_cue(reading, mention)
-                    if cue := cue or (sections and _find_header(sections, reading, mention)):
+                    if cue is None and sections:
+                        cue = _find_header(sections, reading, mention)
+                    if cue:
                         cues[mention] = cue
         return cues
 
@@ -84,7 +86,7 @@ class ContextFilter(Stored):
 
     def _find_sections(self, passage: Passage) -> Sections | None:
         matcher = self._section_matcher
-        return matcher and Sections(passage, matcher, self._lists["title"])
+        return Sections(passage, matcher, self._lists["title"]) if matcher else None
 
     def _parse(self, entry: Mapping[str, Any]) -> Cue:
         return parse_cue(entry, self._lists)

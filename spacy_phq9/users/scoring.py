@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..pipeline.composite import Phq9
 from ..pipeline.loading import load
 from ..pipeline.user_scorer import UserScorer
 from .history import History
@@ -41,7 +42,7 @@ def score_users(
     where n counts each symptom once for each post that shows it.
     """
     nlp = _load_default() if nlp is None else nlp
-    scorer = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, UserScorer)), None)
+    scorer = _find_scorer(nlp)
     if scorer:
         scorer.require_trained()
     histories = read_histories(posts, nlp, scorer.max_posts if scorer else 0, workers=workers)
@@ -58,6 +59,13 @@ def read_histories(
             histories[post.user] = History(post.user, max_posts)
         histories[post.user].add(post, findings)
     return list(histories.values())
+
+
+def _find_scorer(nlp: Language) -> UserScorer | None:
+    """The pipeline's own user model, or else the one inside its `phq9` component."""
+    pipes = [pipe for _, pipe in nlp.pipeline]
+    pipes += [inner for pipe in pipes if isinstance(pipe, Phq9) for _, inner in pipe.nlp.pipeline]
+    return next((pipe for pipe in pipes if isinstance(pipe, UserScorer)), None)
 
 
 def _score_user(history: History, scorer: UserScorer | None) -> UserResult:

@@ -53,7 +53,7 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("“”„", '"')
     | dict.fromkeys("–—−‐‑", "-")
     | dict.fromkeys("*\\\u00ad\u200b\u200c\u200d\ufe0f\ufeff", "")
-    | dict.fromkeys("_~", " ")
+    | dict.fromkeys("_~", "^")  # It parts words, as a space would, but does not end a URL.
 )
 _CHARACTER = re.compile(r"&(?:amp;){0,3}#?\w{1,10};|.", re.DOTALL)
 _TOKEN = re.compile(

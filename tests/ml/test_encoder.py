@@ -20,7 +20,7 @@ def make_encoder(*, exact, **options):
     model.attrs["backend"].exact = exact
     if model.attrs["rank"]:
         adapter = model.get_param("adapter")
-        model.set_param("adapter", adapter + numpy.random.normal(0, 0.02, adapter.shape).astype("f"))
+        model.set_param("adapter", adapter + numpy.random.normal(0, 0.05, adapter.shape).astype("f"))
     return model
 
 

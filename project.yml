@@ -6,7 +6,7 @@ vars:
   assets: "assets"
   # 0 for the first GPU.
   gpu_id: -1
-  steps: 2400
+  steps: 4000
   gate_posts: 3000
   user_posts: 3000
   users: 10000

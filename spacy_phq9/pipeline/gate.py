@@ -65,8 +65,8 @@ class Gate(Stored):
             raise Phq9Error("phq9_gate is not trained. Train it with train_gate, or remove it.")
         inputs = [get_inputs(doc, self.subject, skip=get_matched(doc)) for doc in docs]
         logits = self.get_logits([words for own in inputs for words in own.values()])
-        passes = iter((logits >= self.thresholds[self.subject]).any(axis=1).tolist())
-        return [[i for i in own if not next(passes)] for own in inputs]
+        skips = iter((logits < self.thresholds[self.subject]).all(axis=1).tolist())
+        return [[i for i in own if next(skips)] for own in inputs]
 
     def set_annotations(self, docs: Sequence[Doc], skipped: list[list[int]]) -> None:
         for doc, indices in zip(docs, skipped, strict=True):

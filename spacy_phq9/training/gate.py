@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy
@@ -14,16 +13,21 @@ from ..errors import Phq9Error
 from ..pipeline.annotations import get_mentions, get_passage
 from ..pipeline.evidence import get_features, rule_mentions
 from ..pipeline.gate import Gate, get_matched
-from ..pipeline.inputs import SUBJECT_KEY, get_inputs
+from ..pipeline.inputs import get_inputs
 from ..symptoms import SYMPTOMS
 from .docs import annotate, find_heads
 
-#: The share of the sentences that show a symptom that the gate may skip.
-MAX_LOSSES = dict.fromkeys(SYMPTOMS, 0.02) | {"self_harm": 0.004}
+#: The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
+MAX_LOSS = 0.015
+MAX_SELF_HARM_LOSS = 0.005
+# How much sooner, in logits, a sentence passes for self-harm, whose miss costs most, and for a
+# patient, since there is little clinical text to distil from.
+_SELF_HARM_MARGIN = 1.0
+_PATIENT_MARGIN = 1.0
+# However few tuning sentences there are, a guess as high as this passes.
+_MAX_THRESHOLD = -1.0
 _BATCH_SIZE = 128
-_LEARN_RATE = 0.004
-# The gate learns the heads' logits raised by this much, so that near misses teach it too.
-_SHIFT = 1.5
+_LEARN_RATE = 0.012
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,6 @@ class Lesson:
     #: (sentences, symptoms), of the calibrated scores.
     logits: numpy.ndarray
     matched: numpy.ndarray
-    subjects: numpy.ndarray
 
 
 def ask_heads(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> Lesson:
@@ -47,16 +50,15 @@ def ask_heads(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> Lesson:
         for doc, logits in zip(docs, heads.predict(docs), strict=True):
             features = get_features(get_passage(doc), rule_mentions(get_mentions(doc)), logits)
             combined, matched = (features * weights).sum(axis=2), get_matched(doc)
-            subject = doc.user_data[SUBJECT_KEY]
-            inputs = get_inputs(doc, subject).items()
-            rows += [(words, combined[i], i in matched, subject) for i, words in inputs]
+            inputs = get_inputs(doc, heads.subject).items()
+            rows += [(words, combined[i], i in matched) for i, words in inputs]
     if not rows:
         raise Phq9Error("There is no text to train the gate on. Give it some posts.")
     words, *arrays = zip(*rows, strict=True)
     return Lesson(list(words), *map(numpy.array, arrays))
 
 
-def train_gate(nlp: Language, train: Lesson, tune: Lesson, *, epochs: int = 5, seed: int = 0) -> Gate:
+def train_gate(nlp: Language, train: Lesson, tune: Lesson, *, epochs: int = 7, seed: int = 0) -> Gate:
     """Put a new gate before the heads of `nlp`, in place of any that is there."""
     fix_random_seed(seed)
     heads = find_heads(nlp)
@@ -73,12 +75,23 @@ def train_gate(nlp: Language, train: Lesson, tune: Lesson, *, epochs: int = 5, s
 
 
 def fit_thresholds(logits: numpy.ndarray, tune: Lesson) -> dict[str, list[float]]:
-    raise NotImplementedError
+    """The highest thresholds that keep both losses within their limits."""
+    margins = numpy.array([_SELF_HARM_MARGIN * (symptom == "self_harm") for symptom in SYMPTOMS])
+    guesses = numpy.where(tune.matched, numpy.inf, (logits + margins).max(axis=1))
+    rows, columns = numpy.nonzero(tune.logits >= 0)
+    self_harm = rows[columns == SYMPTOMS.index("self_harm")]
+    threshold = _MAX_THRESHOLD
+    for shown, loss in ((rows, MAX_LOSS), (self_harm, MAX_SELF_HARM_LOSS)):
+        if len(shown):
+            threshold = min(threshold, numpy.sort(guesses[shown])[int(loss * len(shown))])
+    writer = threshold - margins
+    return {"writer": writer.tolist(), "patient": (writer - _PATIENT_MARGIN).tolist()}
 
 
 def _fit(model: Any, lesson: Lesson, epochs: int) -> None:
     model.initialize()
-    targets = model.ops.sigmoid((lesson.logits + _SHIFT).astype("float32"))
+    # Raised, so that near misses teach too, and sharpened, so that clear negatives cost nothing.
+    targets = model.ops.sigmoid(2 * (lesson.logits + 0.7).astype("float32"))
     order = numpy.concatenate([numpy.random.permutation(len(targets)) for _ in range(epochs)])
     steps = len(order) // _BATCH_SIZE + 1
     optimizer = Adam(warmup_linear(_LEARN_RATE, steps // 20, steps), L2=0.01, use_averages=False)

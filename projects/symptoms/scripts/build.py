@@ -43,12 +43,12 @@ def calibrate_heads(source: Path, output: Path, corpus: Path) -> None:
 
 @app.command("gate")
 def add_gate(source: Path, output: Path, corpus: Path, posts: int) -> None:
-    """Distil from the labelled sentences, `posts` support posts, and a third as many of the rest."""
+    """Distil from the labelled sentences, `posts` support posts, and half as many of the rest."""
     nlp = load_with_current_rules(source)
     lessons = []
     for part, count in (("train", posts), ("tune", posts // 5)):
         texts = [(t.text, t.subject) for t in read_labelled_texts(corpus / f"{part}.jsonl")]
-        for group, share in zip(GROUPS, (1, 1 / 6, 1 / 6), strict=True):
+        for group, share in zip(GROUPS, (1, 0.2, 0.3), strict=True):
             texts += [(text, None) for text in read_posts(corpus, group, part, int(count * share))]
         lessons.append(ask_heads(nlp, texts))
     train_gate(nlp, *lessons)

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 __all__ = ["SYMPTOMS", "Phq9Error", "load", "score_posts", "score_users"]
 
 # These import spaCy, which takes seconds that `phq9 --help` cannot spare.
-_LAZY = {"load": ".pipeline.loading", "score_posts": ".users.scoring", "score_users": ".users.scoring"}
+_LAZY = {
+    "load": ".pipeline.loading",
+    "score_posts": ".users.scoring",
+    "score_users": ".users.scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

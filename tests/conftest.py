@@ -50,7 +50,9 @@ def check_gradients():
         rng = numpy.random.default_rng(0)
         weights = rng.normal(size=output().shape).astype("f")
         Y, backprop = model(X, is_train=True)
-        dX = backprop(Ragged(weights.copy(), Y.lengths) if isinstance(Y, Ragged) else weights.copy())
+        dX = backprop(
+            Ragged(weights.copy(), Y.lengths) if isinstance(Y, Ragged) else weights.copy()
+        )
         pairs = [(n.get_param(p), n.get_grad(p)) for n in model.walk() for p in n.grad_names]
         if isinstance(X, Ragged):
             pairs.append((X.data, dX.data))

@@ -24,7 +24,7 @@ def Convolution(
 
 
 def forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Callable[[Ragged], Ragged]]:
-    ops = model.ops
+    ops: Any = model.ops
     W: Any = model.get_param("W")
     nO, width, nI = W.shape
     neighbours = _neighbours(model, X.lengths, width)
@@ -61,7 +61,7 @@ def init(model: Model, X: Ragged | None = None, Y: Ragged | None = None) -> None
 def _taps(model: Model) -> Any:
     """(nO, widest, 1): 1 where a kernel has a weight. Narrower kernels sit in the middle."""
     widths = model.attrs["widths"]
-    taps = model.ops.alloc3f(model.get_dim("nO"), max(widths), 1)
+    taps: Any = model.ops.alloc3f(model.get_dim("nO"), max(widths), 1)
     for i, width in enumerate(widths):
         first = (max(widths) - 1) // 2 - (width - 1) // 2
         taps[i :: len(widths), first : first + width] = 1

@@ -17,9 +17,7 @@ Words = Sequence[str]
 
 
 @registry.architectures("spacy_phq9.Gate.v1")
-def build_gate(
-    encoder: str, width: int, window: int, filters: int
-) -> Model[list[Words], Floats2d]:
+def build_gate(encoder: str, width: int, window: int, filters: int) -> Model[list[Words], Floats2d]:
     """Each sentence's words in, nine logits out.
 
     It reads the encoder's table of word pieces but none of its layers, so it knows words that its
@@ -49,6 +47,7 @@ def ProjectedPieces(encoder: str, nO: int) -> Model[list[Words], Ragged]:
 
 def forward(model: Model, X: list[Words], is_train: bool) -> tuple[Ragged, Callable]:
     check_encoder(model)
+    ops: Any = model.ops
     checkpoint = model.attrs["backend"].checkpoint
     pieces = [checkpoint.get_pieces(words) for words in X]
     ids, rows = numpy.unique(numpy.fromiter(concatenate(*pieces), "int32"), return_inverse=True)
@@ -56,13 +55,13 @@ def forward(model: Model, X: list[Words], is_train: bool) -> tuple[Ragged, Calla
     W: Any = model.get_param("W")
 
     def backprop(dY: Ragged) -> list[Words]:
-        d_projected = model.ops.alloc2f(len(ids), len(W))
-        model.ops.scatter_add(d_projected, rows.astype("int32"), model.ops.as_contig(dY.data))
-        model.inc_grad("W", model.ops.gemm(d_projected, vectors, trans1=True))
+        d_projected = ops.alloc2f(len(ids), len(W))
+        ops.scatter_add(d_projected, rows.astype("int32"), ops.as_contig(dY.data))
+        model.inc_grad("W", ops.gemm(d_projected, vectors, trans1=True))
         return []
 
-    projected = model.ops.gemm(vectors, W, trans2=True)
-    return Ragged(projected[rows], model.ops.asarray1i(list(map(len, pieces)))), backprop
+    projected = ops.gemm(vectors, W, trans2=True)
+    return Ragged(projected[rows], ops.asarray1i(list(map(len, pieces)))), backprop
 
 
 def init(model: Model, X: list[Words] | None = None, Y: Ragged | None = None) -> None:
@@ -71,4 +70,5 @@ def init(model: Model, X: list[Words] | None = None, Y: Ragged | None = None) ->
     table = checkpoint.embeddings
     shape = model.get_dim("nO"), table.shape[1]
     scale = 1 / numpy.linalg.norm(table, axis=1).mean()
-    model.set_param("W", numpy.random.normal(0, scale, shape).astype("float32"))
+    W: Any = numpy.random.normal(0, scale, shape).astype("float32")
+    model.set_param("W", W)

@@ -20,7 +20,7 @@ def build_cnn_heads(
     """
     convolution = Convolution(widths, len(SYMPTOMS) * filters, l2=l2)
     vectors: Model = chain(encoder, convolution, reduce_max())
-    model = chain(vectors, SeparateLinear(len(SYMPTOMS), filters * len(widths)))
+    model: Model = chain(vectors, SeparateLinear(len(SYMPTOMS), filters * len(widths)))
     model.set_ref("encoder", encoder)
     model.set_ref("vectors", vectors)
     return model

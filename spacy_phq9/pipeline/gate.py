@@ -65,7 +65,7 @@ class Gate(Stored):
             raise Phq9Error("phq9_gate is not trained. Train it with train_gate, or remove it.")
         inputs = [get_inputs(doc, self.subject, skip=get_matched(doc)) for doc in docs]
         logits = self.get_logits([words for own in inputs for words in own.values()])
-        skips = iter((logits < self.thresholds[self.subject]).all(axis=1).tolist())
+        skips = numpy.all(logits < self.thresholds[self.subject], axis=1).flat
         return [[i for i in own if next(skips)] for own in inputs]
 
     def set_annotations(self, docs: Sequence[Doc], skipped: list[list[int]]) -> None:

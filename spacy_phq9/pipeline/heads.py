@@ -140,11 +140,13 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         pairs = [(eg, texts) for eg in examples if (texts := self._training_texts(eg.predicted))]
         if not pairs:
             return losses
-        ops = self.model.ops
+        ops: Any = self.model.ops
         logits, backprop = self.model.begin_update([text for _, texts in pairs for text in texts])
         ends = numpy.cumsum([len(texts) for _, texts in pairs])
         parts = numpy.split(ops.to_numpy(logits), ends[:-1])
-        rows = [end - len(part) + part.argmax(axis=0) for end, part in zip(ends, parts, strict=True)]
+        rows = [
+            end - len(part) + part.argmax(axis=0) for end, part in zip(ends, parts, strict=True)
+        ]
         best = ops.asarray2i(numpy.array(rows)), ops.xp.arange(len(SYMPTOMS))
         loss, d_best = self.get_loss([eg for eg, _ in pairs], logits[best])
         d_logits = ops.alloc2f(*logits.shape)
@@ -157,7 +159,7 @@ class SymptomHeads(MultiLabel_TextCategorizer):
 
     def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
         """Cross-entropy, from (examples, symptoms) logits."""
-        ops = self.model.ops
+        ops: Any = self.model.ops
         truths, known = map(ops.asarray2f, self._examples_to_truth(list(examples)))
         loss = (ops.xp.logaddexp(0, scores) - truths * scores) * known
         return float(loss.sum()) / len(scores), (ops.sigmoid(scores) - truths) * known / len(scores)
@@ -202,7 +204,9 @@ class SymptomHeads(MultiLabel_TextCategorizer):
             known.clear()
         new = {text: None for _, texts in inputs for text in texts.values() if text not in known}
         for chunk in chunk_by_length(sorted(new, key=len), _CHUNK_SIZE):
-            known.update(zip(chunk, self.model.ops.to_numpy(self.model.predict(chunk)), strict=True))
+            known.update(
+                zip(chunk, self.model.ops.to_numpy(self.model.predict(chunk)), strict=True)
+            )
         outputs = []
         for count, texts in inputs:
             outputs.append(numpy.full((count, len(SYMPTOMS)), numpy.nan, dtype="float32"))

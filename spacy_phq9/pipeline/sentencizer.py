@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy
 from spacy.attrs import SENT_START
 from spacy.language import Language
@@ -32,7 +34,7 @@ class Sentencizer:
             bounds = [(bounds[0][0], bounds[-1][1])]
         set_sentences(doc, text, bounds)
         if self.set_starts and len(doc) > 1 and not doc.has_annotation("SENT_START"):
-            starts = numpy.full(len(doc), -1, dtype="int64")
+            starts: Any = numpy.full(len(doc), -1, dtype="int64")
             starts[[0, *[span.start for span in doc.spans[SENTENCES]][1:]]] = 1
             doc.from_array([SENT_START], starts.astype("uint64"))
         return doc

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Callable
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
@@ -8,6 +9,8 @@ from spacy.util import registry
 
 _LONG_CHUNK = re.compile(r"(?<!\S)(\S{64,}+ ?)")
 _PIECE = re.compile(r"(?:https?://|www\.)[^\s)\]]+|\w+|[^\w\s]+")
+# Ten times spaCy's default, whose misses take much of the time on a large corpus.
+_CACHE_SIZE = 100_000
 
 
 @registry.tokenizers("spacy_phq9.Tokenizer.v1")
@@ -21,6 +24,9 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
 
 class LinearTokenizer(Tokenizer):
     """spaCy's tokenizer, less its quadratic time on a long run of punctuation or emoji."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args, max_cache_size=_CACHE_SIZE)
 
     def __call__(self, text: str) -> Doc:
         parts = _LONG_CHUNK.split(text)

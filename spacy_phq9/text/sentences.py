@@ -41,7 +41,7 @@ _CHUNK = re.compile(r"\S+")
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence. Every character but white space is in exactly one."""
-    bounds = []
+    bounds: list[tuple[int, int]] = []
     start = 0
     for end in (*_find_ends(text), len(text)):
         piece = text[start:end]

@@ -28,9 +28,9 @@ def annotate(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> list[Doc
     docs = []
     for text, subject in texts:
         doc = nlp.make_doc(text)
-        doc.user_data[SUBJECT_KEY] = subject or heads.subject
+        doc.user_data[SUBJECT_KEY] = subject = subject or heads.subject
         for pipe in before:
-            other = isinstance(pipe, OtherPersonFilter) and subject not in (None, heads.subject)
+            other = isinstance(pipe, OtherPersonFilter) and subject != heads.subject
             doc = (filters[subject] if other else pipe)(doc)
         docs.append(doc)
     return docs

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.util import minibatch
@@ -48,7 +49,8 @@ def fine_tune(
     size = max(1, min(_BATCH_SIZE, int(_BATCH_WORDS / max(words, 1))))
     batches = -(-len(examples) // size)
     steps = epochs * batches
-    optimizer = Adam(warmup_linear(learn_rate, steps // 20, steps + 1), use_averages=False)
+    rates: Any = warmup_linear(learn_rate, steps // 20, steps + 1)
+    optimizer = Adam(rates, use_averages=False)
     for epoch in range(1, epochs + 1):
         losses: dict[str, float] = {}
         for batch in minibatch(random.sample(examples, len(examples)), size):

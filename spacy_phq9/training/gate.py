@@ -58,7 +58,9 @@ def ask_heads(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> Lesson:
     return Lesson(list(words), *map(numpy.array, arrays))
 
 
-def train_gate(nlp: Language, train: Lesson, tune: Lesson, *, epochs: int = 7, seed: int = 0) -> Gate:
+def train_gate(
+    nlp: Language, train: Lesson, tune: Lesson, *, epochs: int = 7, seed: int = 0
+) -> Gate:
     """Put a new gate before the heads of `nlp`, in place of any that is there."""
     fix_random_seed(seed)
     heads = find_heads(nlp)
@@ -94,7 +96,8 @@ def _fit(model: Any, lesson: Lesson, epochs: int) -> None:
     targets = model.ops.sigmoid(2 * (lesson.logits + 0.7).astype("float32"))
     order = numpy.concatenate([numpy.random.permutation(len(targets)) for _ in range(epochs)])
     steps = len(order) // _BATCH_SIZE + 1
-    optimizer = Adam(warmup_linear(_LEARN_RATE, steps // 20, steps), L2=0.01, use_averages=False)
+    rates: Any = warmup_linear(_LEARN_RATE, steps // 20, steps)
+    optimizer = Adam(rates, L2=0.01, use_averages=False)
     for batch in numpy.array_split(order, steps):
         logits, backprop = model.begin_update([lesson.words[i] for i in batch])
         backprop((model.ops.sigmoid(logits) - targets[batch]) / len(batch))

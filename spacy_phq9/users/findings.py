@@ -12,7 +12,7 @@ from .results import Evidence
 
 # A memory zone forgets the words that it met, but the tokenizer caches nothing inside one and
 # runs at half speed. So the vocabulary first grows to this size, which fills the cache.
-_MAX_VOCAB_SIZE = 30_000
+_MAX_VOCAB_SIZE = 60_000
 # The most characters of its sentence that are kept on each side of a piece of evidence.
 _MAX_CONTEXT = 200
 

@@ -20,7 +20,9 @@ def make_encoder(*, exact, **options):
     model.attrs["backend"].exact = exact
     if model.attrs["rank"]:
         adapter = model.get_param("adapter")
-        model.set_param("adapter", adapter + numpy.random.normal(0, 0.05, adapter.shape).astype("f"))
+        model.set_param(
+            "adapter", adapter + numpy.random.normal(0, 0.05, adapter.shape).astype("f")
+        )
     return model
 
 
@@ -68,7 +70,9 @@ def test_the_adapter_s_gradient():
     for i in numpy.argsort(-abs(gradient))[:2000:400]:
         sums = []
         for step in (0.01, -0.01):
-            model.set_param("adapter", adapter + step * (numpy.arange(len(adapter)) == i).astype("f"))
+            model.set_param(
+                "adapter", adapter + step * (numpy.arange(len(adapter)) == i).astype("f")
+            )
             sums.append((model.predict(TEXTS).data * weights).sum(dtype="d"))
         assert gradient[i] == pytest.approx((sums[0] - sums[1]) / 0.02, rel=0.05)
 

@@ -120,7 +120,12 @@ def test_symptoms_are_none_until_assessed(pipeline):
 
 @pytest.mark.parametrize(
     "before",
-    ["We drove to the coast. " * 13_000, "!" * 10_000, "😭" * 10_000, "https://a.org/" + "x/" * 9000],
+    [
+        "We drove to the coast. " * 13_000,
+        "!" * 10_000,
+        "😭" * 10_000,
+        "https://a.org/" + "x/" * 9000,
+    ],
     ids=["long", "punctuation", "emoji", "url"],
 )
 def test_a_symptom_after_much_else(pipeline, before):

@@ -94,7 +94,9 @@ def test_whose_symptoms_count(nlp):
 def test_the_shared_cases(shared):
     cases = list(srsly.read_jsonl(shared / "cases" / "context.jsonl"))
     pipelines = {s: spacy_phq9.load(subject=s) for s in ("writer", "patient")}
-    right = [shown(pipelines[c.get("subject", "writer")](c["text"])) == {*c["shown"]} for c in cases]
+    right = [
+        shown(pipelines[c.get("subject", "writer")](c["text"])) == {*c["shown"]} for c in cases
+    ]
     assert numpy.mean(right) >= 0.95
 
 

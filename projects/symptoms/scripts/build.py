@@ -83,7 +83,9 @@ def load_with_current_rules(path: Path) -> Language:
 
 
 def read_posts(corpus: Path, group: str, part: str, count: int) -> list[str]:
-    return [row["text"] for row in islice(srsly.read_jsonl(corpus / f"{group}-{part}.jsonl"), count)]
+    return [
+        row["text"] for row in islice(srsly.read_jsonl(corpus / f"{group}-{part}.jsonl"), count)
+    ]
 
 
 if __name__ == "__main__":

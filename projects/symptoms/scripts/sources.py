@@ -43,7 +43,9 @@ def read_reddit_sentences(posts: list[RedditPost]) -> Iterator[Sentence]:
         post = unreserved[row["id"]]
         # A symptom that is over must not count, but measuring sets leave it unscored.
         labels = get_labels(row, "unscored", *["over"] * post.tuning)
-        yield Sentence(post.text[int(row["start"]) : int(row["end"])], labels, "reddit", post.tuning)
+        yield Sentence(
+            post.text[int(row["start"]) : int(row["end"])], labels, "reddit", post.tuning
+        )
 
 
 def read_written_sentences() -> Iterator[Sentence]:

@@ -98,5 +98,9 @@ class Checkpoint:
         start = 0
         for name, (nO, nI) in self.dense_shapes.items():
             middle, end = start + nO * rank, start + (nO + nI) * rank
-            yield name, adapter[start:middle].reshape(nO, rank), adapter[middle:end].reshape(rank, nI)
+            yield (
+                name,
+                adapter[start:middle].reshape(nO, rank),
+                adapter[middle:end].reshape(rank, nI),
+            )
             start = end

@@ -27,7 +27,7 @@ class ExactRuntime:
     def __call__(
         self, windows: list[list[int]], adapter: Any, *, is_train: bool = False
     ) -> tuple[Any, Callable[[Any], Any]]:
-        """The vectors of all the windows' pieces, and a map from their gradient to the adapter's."""
+        """The vectors of the windows' pieces, and a map from their gradient to the adapter's."""
         device = self.transformer.device
         is_train = is_train and adapter is not None
         if adapter is not None:

@@ -44,7 +44,9 @@ def build_encoder(
 class Backend:
     """The pretrained encoder, loaded at first use, and left behind by pickle and by saving."""
 
-    def __init__(self, name: str, layers: int | None = None, window: int = 128, exact: bool = False) -> None:
+    def __init__(
+        self, name: str, layers: int | None = None, window: int = 128, exact: bool = False
+    ) -> None:
         self.name = name
         self.layers = layers
         self.window = window
@@ -116,7 +118,7 @@ def init(model: Model, X: list[str] | None = None, Y: Ragged | None = None) -> N
     model.set_dim("nO", checkpoint.embeddings.shape[1])
     model.attrs["fingerprint"] = checkpoint.fingerprint
     if rank := model.attrs["rank"]:
-        adapter = numpy.zeros(checkpoint.adapter_size(rank), dtype="float32")
+        adapter: Any = numpy.zeros(checkpoint.adapter_size(rank), dtype="float32")
         # `up` stays zero, so training starts from the pretrained encoder.
         for _, _, down in checkpoint.split_adapter(adapter):
             down[:] = numpy.random.normal(0, down.shape[1] ** -0.5, down.shape)
@@ -144,5 +146,5 @@ def _encode_cached(model: Model, texts: list[str]) -> Ragged:
         Y = model.ops.to_numpy(backend.pytorch(windows, None)[0]).astype("float16")
         backend.cache.update(zip(new, numpy.split(Y, numpy.cumsum(lengths)[:-1]), strict=True))
     arrays = [backend.cache[text] for text in texts]
-    data = model.ops.asarray2f(numpy.concatenate(arrays, dtype="float32"))
-    return Ragged(data, model.ops.asarray1i([len(array) for array in arrays]))
+    data: Any = numpy.concatenate(arrays, dtype="float32")
+    return Ragged(model.ops.asarray2f(data), model.ops.asarray1i(list(map(len, arrays))))

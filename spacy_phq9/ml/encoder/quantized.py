@@ -100,7 +100,9 @@ class _Graph:
         y = self.dense(self.quantize(y), f"{name}.attention.output.dense")
         x = self.add_norm(x, y, f"{name}.attention.output")
         y = self.dense(self.quantize(x), f"{name}.intermediate.dense")
-        y = self.dense(self.quantize(self.op("Gelu", y, domain="com.microsoft")), f"{name}.output.dense")
+        y = self.dense(
+            self.quantize(self.op("Gelu", y, domain="com.microsoft")), f"{name}.output.dense"
+        )
         return self.add_norm(x, y, f"{name}.output")
 
     def quantize(self, x: str) -> tuple[str, str]:

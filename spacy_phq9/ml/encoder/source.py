@@ -51,7 +51,9 @@ def find_model(name: str) -> Path:
 def copy_model(name: str, folder: Path) -> None:
     """Fill `folder` with a model's files. It may hold an earlier copy, whole or not."""
     if folder.is_dir() and (others := {path.name for path in folder.iterdir()} - {*_FILES}):
-        raise Phq9Error(f"{folder}: It holds other files, such as {min(others)}. Name a new folder.")
+        raise Phq9Error(
+            f"{folder}: It holds other files, such as {min(others)}. Name a new folder."
+        )
     source = find_model(name)
     folder.mkdir(parents=True, exist_ok=True)
     for file in _FILES:

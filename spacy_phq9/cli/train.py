@@ -13,6 +13,7 @@ from .terminal import print_note
 
 # One text in this many fits the gate's thresholds, in place of training it.
 _GATE_TUNING = 5
+_MIN_GATE_POSTS = 100
 
 
 def train(
@@ -41,6 +42,8 @@ def train(
     texts = read_labelled_texts(files, columns)
     held_out = read_labelled_texts(tune, columns) if tune else []
     posts = [(post.text, None) for post in read_posts([gate], columns)] if gate else []
+    if gate and sum(bool(text.strip()) for text, _ in posts) < _MIN_GATE_POSTS:
+        raise Phq9Error(f"{gate}: A gate needs {_MIN_GATE_POSTS} posts or more. Add some.")
     output.parent.mkdir(parents=True, exist_ok=True)
 
     from .. import load

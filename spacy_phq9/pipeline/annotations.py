@@ -103,7 +103,7 @@ def get_mentions(doc: Doc) -> list[Mention]:
 
 
 def set_skipped(doc: Doc, skipped: list[int]) -> None:
-    """Record the indices of the sentences that the heads need not read."""
+    """Record, in order, the indices of the sentences that the heads need not read."""
     _attrs(doc, SENTENCES)["skipped"] = skipped
 
 
@@ -167,7 +167,8 @@ def _is_skipped(span: Span) -> bool | None:
     skipped = _attrs(span.doc, SENTENCES).get("skipped")
     if skipped is None:
         return None
-    return get_passage(span.doc).index_at((span.start_char + span.end_char) // 2) in skipped
+    index = get_passage(span.doc).index_at((span.start_char + span.end_char) // 2)
+    return bisect_right(skipped, index) > bisect_right(skipped, index - 1)
 
 
 Doc.set_extension("symptoms", getter=_get_symptoms, force=True)

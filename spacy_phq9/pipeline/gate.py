@@ -33,19 +33,21 @@ _CHUNK_WORDS = 16_000
             "filters": 128,
         },
         "subject": "writer",
+        "exact": False,
     },
 )
-def make_gate(nlp: Language, name: str, model: Model, subject: str) -> "Gate":
-    return Gate(model, subject=subject)
+def make_gate(nlp: Language, name: str, model: Model, subject: str, exact: bool) -> "Gate":
+    return Gate(model, subject=subject, exact=exact)
 
 
 class Gate(Stored):
     """Flag as skipped the sentences in which the heads would almost surely find nothing.
 
-    A sentence with a pattern match, counted or excluded, is never skipped.
+    A sentence with a pattern match, counted or excluded, is never skipped. With `exact`, none is.
     """
 
-    def __init__(self, model: Model, *, subject: str = "writer") -> None:
+    def __init__(self, model: Model, *, subject: str = "writer", exact: bool = False) -> None:
+        self.exact = exact
         self.model = model
         self.subject = check_subject(subject)
         #: By subject, the logit of each symptom from which a sentence passes. Empty if untrained.
@@ -61,6 +63,8 @@ class Gate(Stored):
 
     def predict(self, docs: Sequence[Doc]) -> list[list[int]]:
         """For each Doc, the indices of the sentences to skip."""
+        if self.exact:
+            return [[] for _ in docs]
         if not self.thresholds:
             raise Phq9Error("phq9_gate is not trained. Train it with train_gate, or remove it.")
         inputs = [get_inputs(doc, self.subject, skip=get_matched(doc)) for doc in docs]

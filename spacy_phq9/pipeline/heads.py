@@ -25,6 +25,7 @@ from .storage import FORMAT_VERSION, check_format
 
 # The characters that go through the encoder at once, which bounds the memory that vectors take.
 _CHUNK_SIZE = 60_000
+_TRAINING_CHUNK_SIZE = 4_000
 _MAX_KNOWN = 20_000
 
 #: A Doc's number of sentences, and the text of each one that is to be read.
@@ -109,6 +110,13 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         """For each Doc, (sentences, symptoms) logits, with NaN for a sentence that is skipped."""
         return self._encode(self._read(docs), {})
 
+    def get_vectors(self, doc: Doc) -> numpy.ndarray:
+        """The paper's symptom vectors, (symptoms, size), pooled over every sentence of `doc`."""
+        model = self.model.get_ref("vectors")
+        chunks = chunk_by_length(self._get_texts(doc) or [""], _CHUNK_SIZE)
+        pooled = [model.ops.to_numpy(model.predict(chunk)).max(axis=0) for chunk in chunks]
+        return numpy.max(pooled, axis=0).reshape(len(SYMPTOMS), -1)
+
     def set_annotations(self, docs: Iterable[Doc], scores: list[numpy.ndarray]) -> None:
         weights = numpy.array(self.cfg["weights"], dtype="float32")
         for doc, logits in zip(docs, scores, strict=True):
@@ -185,8 +193,18 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         check_format(self.cfg, self.name)
         return self
 
-    def _training_texts(self, doc: Doc) -> list[str]:
+    def _get_texts(self, doc: Doc) -> list[str]:
         return [" ".join(words) for words in get_inputs(doc, self.subject).values()]
+
+    def _training_texts(self, doc: Doc) -> list[str]:
+        """Of a long Doc, only the sentences that get a gradient, which bounds the memory used."""
+        texts = self._get_texts(doc)
+        if len(texts) <= len(SYMPTOMS):
+            return texts
+        # Not `predict`, which would quantise the encoder afresh after every update.
+        chunks = chunk_by_length(texts, _TRAINING_CHUNK_SIZE)
+        logits = [self.model.ops.to_numpy(self.model.begin_update(chunk)[0]) for chunk in chunks]
+        return [texts[i] for i in numpy.unique(numpy.vstack(logits).argmax(axis=0))]
 
     def _read(self, docs: Iterable[Doc]) -> list[_Inputs]:
         inputs = []

@@ -58,6 +58,8 @@ def get_overrides(
 ) -> dict[str, Any]:
     """Dotted keys that give these settings to each of our components that takes them."""
     overrides: dict[str, Any] = {}
+    if encoder is not None and Path(encoder).is_dir():
+        encoder = Path(encoder).resolve()  # The config may be saved, and loaded elsewhere.
     for name, settings in config["components"].items():
         if not settings.get("factory", "").startswith("phq9"):
             continue

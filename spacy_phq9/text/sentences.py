@@ -13,7 +13,7 @@ _MIN_CLAUSE_WORDS = 12
 _BOUNDARY = re.compile(
     r"""[.!?\n\r\u2028\u2029]
     (?: (?<=[\n\r\u2028\u2029]) \s*+
-      | [.!?]*+ (?:["'”’)\]*_~] | &quot; | &\#39;)*+
+      | (?<![.!?]{2}) [.!?]*+ (?:["'”’)\]*_~] | &quot; | &\#39;)*+
         (?: ,?+ (?:\s++|&nbsp;)  # A stop, and perhaps the comma of a flattened line break.
           | (?<=\.), (?=\w)
           | (?<=[^\W\d]{2}[.!?]) (?=[A-Z][a-z] | [Ii][\s'’])  # A stop with no space after it.
@@ -36,7 +36,11 @@ _SUBJECTS = frozenset("i he she we they you it my".split())
 _CONJUNCTIONS = frozenset("and but so because cause then yet now though although".split())
 # The lengths, in characters, of a line that an editor has wrapped.
 _WRAPPED = range(60, 101)
-_CHUNK = re.compile(r"\S+")
+# A word: a URL of any length, or at most 40 characters, so that text with no spaces is cut too.
+_CHUNK = re.compile(
+    r"\S{0,40}?(?:https?://|www\.)[^\s)\]]+|\S{1,40}(?!\S)|\S{0,39}[^\w\s]|\S{1,40}"
+)
+_MAX_CHARACTERS = 40 * MAX_WORDS
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
@@ -48,7 +52,10 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
         if stripped := piece.strip():
             first = end - len(piece.lstrip())
             last = first + len(stripped)
-            if len(stripped) > 2 * MAX_WORDS and len(stripped.split()) > MAX_WORDS:
+            size = len(stripped)
+            if size > 2 * MAX_WORDS and (
+                size > _MAX_CHARACTERS or len(stripped.split()) > MAX_WORDS
+            ):
                 bounds.extend(_split_run_on(text, first, last))
             else:
                 bounds.append((first, last))

@@ -1,4 +1,4 @@
-"""Docs as the heads would get them with no gate, for fitting what surrounds the heads."""
+"""Find a pipeline's trained parts, and make Docs as its heads would get them with no gate."""
 
 from collections.abc import Iterable
 
@@ -17,6 +17,12 @@ def find_heads(nlp: Language) -> SymptomHeads:
         if isinstance(component, SymptomHeads):
             return component
     raise Phq9Error("This pipeline has no phq9_heads to train. Start from 'en_phq9'.")
+
+
+def remove_gate(nlp: Language) -> None:
+    for name, component in nlp.components:
+        if isinstance(component, Gate):
+            nlp.remove_pipe(name)
 
 
 def annotate(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> list[Doc]:

@@ -1,5 +1,6 @@
 """Fine-tune the heads on a user's own labels."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,14 +11,11 @@ from thinc.api import Adam, fix_random_seed, warmup_linear
 
 from ..corpus.labels import LabelledText
 from ..errors import Phq9Error
-from ..pipeline.gate import Gate
 from ..pipeline.sentencizer import Sentencizer
-from .docs import find_heads
+from .docs import find_heads, remove_gate
 from .examples import make_examples
 
 _BATCH_SIZE = 16
-# The most words in one update, which bounds its memory.
-_BATCH_WORDS = 4_000
 
 
 def fine_tune(
@@ -38,23 +36,20 @@ def fine_tune(
     examples = [eg for eg in make_examples(nlp, texts) if eg.reference.cats]
     if not examples:
         raise Phq9Error("No text has a label. Give at least one symptom a 1 or a 0.")
-    for name, component in nlp.components:
-        if isinstance(component, Gate):
-            nlp.remove_pipe(name)
-        elif isinstance(component, Sentencizer):
-            for example in examples:
-                component(example.predicted)
+    remove_gate(nlp)
+    sentencizer = next(pipe for _, pipe in nlp.pipeline if isinstance(pipe, Sentencizer))
+    for example in examples:
+        sentencizer(example.predicted)
     fix_random_seed(seed)
-    words = sum(map(len, examples)) / len(examples)
-    size = max(1, min(_BATCH_SIZE, int(_BATCH_WORDS / max(words, 1))))
-    batches = -(-len(examples) // size)
+    batches = math.ceil(len(examples) / _BATCH_SIZE)
     steps = epochs * batches
     rates: Any = warmup_linear(learn_rate, steps // 20, steps + 1)
     optimizer = Adam(rates, use_averages=False)
     for epoch in range(1, epochs + 1):
         losses: dict[str, float] = {}
-        for batch in minibatch(random.sample(examples, len(examples)), size):
+        for batch in minibatch(random.sample(examples, len(examples)), _BATCH_SIZE):
             heads.update(batch, sgd=optimizer, losses=losses)
             optimizer.step_schedules()
         if on_epoch:
             on_epoch(epoch, losses[heads.name] / batches)
+    heads.model.get_ref("encoder").attrs["backend"].cache = None

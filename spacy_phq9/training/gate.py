@@ -1,5 +1,6 @@
 """Distil the gate from the heads. It needs text, but no labels."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from ..pipeline.evidence import get_features, rule_mentions
 from ..pipeline.gate import Gate, get_matched
 from ..pipeline.inputs import get_inputs
 from ..symptoms import SYMPTOMS
-from .docs import annotate, find_heads
+from .docs import annotate, find_heads, remove_gate
 
 #: The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
 MAX_LOSS = 0.015
@@ -24,8 +25,10 @@ MAX_SELF_HARM_LOSS = 0.005
 # patient, since there is little clinical text to distil from.
 _SELF_HARM_MARGIN = 1.0
 _PATIENT_MARGIN = 1.0
-# However few tuning sentences there are, a guess as high as this passes.
+# A guess as high as this passes, even if the rules alone keep the losses within their limits.
 _MAX_THRESHOLD = -1.0
+# With fewer tuning sentences that show self-harm, a loss so small cannot be measured.
+_MIN_SELF_HARM = 50
 _BATCH_SIZE = 128
 _LEARN_RATE = 0.012
 
@@ -64,9 +67,7 @@ def train_gate(
     """Put a new gate before the heads of `nlp`, in place of any that is there."""
     fix_random_seed(seed)
     heads = find_heads(nlp)
-    for name, component in nlp.components:
-        if isinstance(component, Gate):
-            nlp.remove_pipe(name)
+    remove_gate(nlp)
     encoder = heads.model.get_ref("encoder").attrs["backend"].name
     config = {"model": {"encoder": encoder}, "subject": heads.subject}
     gate = nlp.add_pipe("phq9_gate", before=heads.name, config=config)
@@ -82,10 +83,17 @@ def fit_thresholds(logits: numpy.ndarray, tune: Lesson) -> dict[str, list[float]
     guesses = numpy.where(tune.matched, numpy.inf, (logits + margins).max(axis=1))
     rows, columns = numpy.nonzero(tune.logits >= 0)
     self_harm = rows[columns == SYMPTOMS.index("self_harm")]
-    threshold = _MAX_THRESHOLD
-    for shown, loss in ((rows, MAX_LOSS), (self_harm, MAX_SELF_HARM_LOSS)):
-        if len(shown):
-            threshold = min(threshold, numpy.sort(guesses[shown])[int(loss * len(shown))])
+    if len(self_harm) < _MIN_SELF_HARM:
+        warnings.warn(
+            f"The gate will skip nothing: {len(self_harm)} tuning sentences show self-harm, and it"
+            f" takes {_MIN_SELF_HARM} to check that it is safe. Train it on more posts.",
+            stacklevel=3,
+        )
+        threshold = -numpy.inf
+    else:
+        limits = ((rows, MAX_LOSS), (self_harm, MAX_SELF_HARM_LOSS))
+        highest = [numpy.sort(guesses[shown])[int(loss * len(shown))] for shown, loss in limits]
+        threshold = min(_MAX_THRESHOLD, *highest)
     writer = threshold - margins
     return {"writer": writer.tolist(), "patient": (writer - _PATIENT_MARGIN).tolist()}
 

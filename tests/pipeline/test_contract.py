@@ -122,7 +122,7 @@ def test_symptoms_are_none_until_assessed(pipeline):
     "before",
     [
         "We drove to the coast. " * 13_000,
-        "!" * 10_000,
+        "!" * 300_000 + "x",
         "😭" * 10_000,
         "https://a.org/" + "x/" * 9000,
     ],

@@ -124,10 +124,25 @@ def test_another_encoder_is_refused(tmp_path):
         spacy_phq9.load(encoder=tmp_path)(TEXTS[0])
 
 
-def test_download_leaves_other_files_alone(tmp_path):
-    (tmp_path / "thesis.tex").write_text("mine")
-    with pytest.raises(Phq9Error, match=r"thesis\.tex"):
+def test_download_replaces_no_other_model(tmp_path):
+    copy_model(DEFAULT_ENCODER, tmp_path)
+    copy_model(DEFAULT_ENCODER, tmp_path)
+    (tmp_path / "model.safetensors").write_text("mine")
+    with pytest.raises(Phq9Error, match="another model"):
         copy_model(DEFAULT_ENCODER, tmp_path)
+    assert (tmp_path / "model.safetensors").read_text() == "mine"
+    with pytest.raises(Phq9Error, match="damaged"):
+        spacy_phq9.load(encoder=tmp_path)(TEXTS[0])
+
+
+def test_symptom_vectors_pool_over_sentences(exact):
+    heads = exact.get_pipe("phq9_heads")
+    both, *parts = map(
+        heads.get_vectors, exact.pipe([f"{ORDINARY} {TEXTS[0]}", ORDINARY, TEXTS[0]])
+    )
+    assert both.shape == (9, 5)
+    assert both == pytest.approx(numpy.maximum(*parts), abs=1e-3)
+    assert parts[1][2].sum() > parts[0][2].sum()  # Sleep.
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,12 @@ def test_a_run_on_is_cut_where_a_clause_starts():
     assert len(parts) > 1 and all(part.startswith("and i") for part in parts[1:])
 
 
+def test_text_with_no_spaces_is_cut_but_a_url_is_not():
+    parts = sentences("sad," * 5_000)
+    assert max(map(len, parts)) <= 2_400 and all(part.endswith("sad,") for part in parts)
+    assert len(sentences("see [this](https://a.org/" + "sad/" * 5_000 + ") please")) == 1
+
+
 @given(TEXTS)
 @settings(derandomize=True, deadline=None)
 def test_every_character_but_white_space_is_in_one_sentence(text):

@@ -12,11 +12,15 @@ from spacy_phq9.corpus.labels import LabelledText
 from spacy_phq9.training.calibration import MISS_COSTS, fit_weights
 from spacy_phq9.training.examples import make_examples
 from spacy_phq9.training.finetuning import fine_tune
+from spacy_phq9.training.gate import Lesson, fit_thresholds
 
 DAYS = ["Monday", "Tuesday", "Friday", "Sunday"]
 # A community's own phrase for fatigue, in whole posts that label no other symptom.
 ROWS = [
-    {"text": f"We met on {day}. {sentence}", "labels": {"fatigue": label}}
+    {
+        "text": f"We met on {day}. " * (12 if day == "Sunday" else 1) + sentence,
+        "labels": {"fatigue": label},
+    }
     for day in DAYS
     for sentence, label in [("My zorbles are all spent.", 1), ("The soup was lovely.", 0)]
 ]
@@ -67,3 +71,24 @@ def test_calibration_recovers_known_weights():
     labels[::7] = numpy.nan
     truth[:, 3] += numpy.log(list(MISS_COSTS.values()))
     assert fit_weights(features, labels) == pytest.approx(truth, abs=0.1)
+
+
+def make_lesson(count):
+    """Sentences that all show self-harm, and the gate's ever higher guesses for them."""
+    logits = numpy.full((count, 9), -20.0)
+    guesses = logits.copy()
+    logits[:, -1], guesses[:, -1] = 3, numpy.linspace(-10, 0, count)
+    return guesses, Lesson([("word",)] * count, logits, numpy.zeros(count, bool))
+
+
+def test_the_gate_s_thresholds_bound_its_loss():
+    guesses, lesson = make_lesson(1000)
+    thresholds = fit_thresholds(guesses, lesson)
+    assert (guesses < thresholds["writer"]).all(axis=1).sum() == 5
+    assert (guesses < thresholds["patient"]).all(axis=1).sum() == 0
+
+
+def test_a_gate_that_cannot_be_checked_skips_nothing():
+    with pytest.warns(UserWarning, match="skip nothing"):
+        thresholds = fit_thresholds(*make_lesson(10))
+    assert thresholds["writer"] == [-numpy.inf] * 9

@@ -5,13 +5,13 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
+import spacy
 import srsly
 import typer
 from spacy.language import Language
 from spacy.util import load_config, load_model_from_config
 
 from spacy_phq9.corpus.labels import read_labelled_texts
-from spacy_phq9.pipeline.loading import use_device
 from spacy_phq9.training.calibration import calibrate
 from spacy_phq9.training.gate import ask_heads, train_gate
 from spacy_phq9.training.reddit import GROUPS
@@ -31,7 +31,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 @app.callback()
 def choose_device(gpu_id: int = -1) -> None:
-    use_device("cpu" if gpu_id < 0 else "cuda")
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
 
 
 @app.command("calibrate")

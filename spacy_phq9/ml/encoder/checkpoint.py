@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
 from ...errors import Phq9Error
@@ -26,7 +26,12 @@ class Checkpoint:
     def __init__(self, name: str, layers: int | None = None) -> None:
         self.folder = find_model(name)
         self.config = json.loads((self.folder / "config.json").read_bytes())
-        self._file = safe_open(self.folder / "model.safetensors", framework="pt")
+        try:
+            self._file = safe_open(self.folder / "model.safetensors", framework="pt")
+        except SafetensorError:
+            raise Phq9Error(
+                f"The weights in {self.folder} are damaged. Fetch them again."
+            ) from None
         self._keys = {
             match.group().replace(".gamma", ".weight").replace(".beta", ".bias"): key
             for key in self._file.keys()  # noqa: SIM118 (it is no mapping)

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
-from thinc.api import torch2xp, xp2torch
+from thinc.api import Ops, torch2xp, xp2torch
 from transformers.utils import logging
 
 from .checkpoint import Checkpoint
@@ -25,10 +25,20 @@ class ExactRuntime:
             self.transformer.get_submodule(name).register_forward_hook(partial(self._adapt, name))
 
     def __call__(
-        self, windows: list[list[int]], adapter: Any, *, is_train: bool = False
+        self,
+        windows: list[list[int]],
+        adapter: Any,
+        ops: Ops,
+        *,
+        half: bool = False,
+        is_train: bool = False,
     ) -> tuple[Any, Callable[[Any], Any]]:
         """The vectors of the windows' pieces, and a map from their gradient to the adapter's."""
-        device = self.transformer.device
+        # By the model's ops, since thinc's current ones are those of the CPU in any new thread.
+        on_gpu = ops.device_type == "gpu"
+        device = torch.device("cuda", ops.device_id) if on_gpu else torch.device("cpu")
+        if self.transformer.device != device:
+            self.transformer.to(device)
         is_train = is_train and adapter is not None
         if adapter is not None:
             # Each view is a leaf of its own: PyTorch is slow to send a gradient through a slice.
@@ -36,8 +46,7 @@ class ExactRuntime:
             self._adapters = {name: (up, down) for name, up, down in parts}
         leaves = [part.requires_grad_(is_train) for two in self._adapters.values() for part in two]
         vectors: dict[int, torch.Tensor] = {}
-        half = device.type == "cuda" and not is_train
-        with torch.set_grad_enabled(is_train), torch.autocast("cuda", enabled=half):
+        with torch.set_grad_enabled(is_train), torch.autocast("cuda", enabled=half and on_gpu):
             for batch in _batch_by_length(windows, device.type):
                 ids = torch.nn.utils.rnn.pad_sequence(
                     [torch.tensor(windows[i]) for i in batch], batch_first=True, padding_value=-1

@@ -1,5 +1,6 @@
 """The encoder as a thinc layer. Only its adapter is trained and saved, never the encoder itself."""
 
+import multiprocessing
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 import torch
 from spacy.util import registry
-from thinc.api import Model, Ragged
+from thinc.api import Model, Ops, Ragged
 
 from ...errors import Phq9Error
 from .checkpoint import Checkpoint
@@ -80,19 +81,19 @@ class Backend:
             lengths.append(sum(map(len, own)))
         return windows, lengths
 
-    def predict(self, windows: list[list[int]], adapter: Any, *, on_cpu: bool) -> Any:
+    def predict(self, windows: list[list[int]], adapter: Any, ops: Ops) -> Any:
         from .quantized import QuantizedRuntime, can_quantize
 
-        if self.exact or not on_cpu or not can_quantize(self.checkpoint):
-            return self.pytorch(windows, adapter)[0]
+        if self.exact or ops.device_type != "cpu" or not can_quantize(self.checkpoint):
+            return self.pytorch(windows, adapter, ops, half=not self.exact)[0]
         if self.quantized is None or self.quantized.adapter is not adapter:
             self.quantized = QuantizedRuntime(self.checkpoint, adapter)
         return self.quantized(windows, torch.get_num_threads())
 
 
 def forward(model: Model, texts: list[str], is_train: bool) -> tuple[Ragged, Callable]:
-    if os.getpid() != _IMPORTING_PROCESS:
-        # PyTorch's thread pool hangs in a forked process, whose siblings need the cores anyway.
+    if os.getpid() != _IMPORTING_PROCESS or multiprocessing.parent_process():
+        # A worker's siblings need the other cores, and PyTorch's thread pool hangs after a fork.
         torch.set_num_threads(1)
     backend: Backend = model.attrs["backend"]
     check_encoder(model)
@@ -101,10 +102,10 @@ def forward(model: Model, texts: list[str], is_train: bool) -> tuple[Ragged, Cal
         return _encode_cached(model, texts), lambda dY: []
     windows, lengths = backend.split(texts)
     if not is_train:
-        Y = backend.predict(windows, adapter, on_cpu=model.ops.device_type == "cpu")
+        Y = backend.predict(windows, adapter, model.ops)
         return Ragged(model.ops.asarray2f(Y), model.ops.asarray1i(lengths)), lambda dY: []
     backend.quantized = None  # It holds the adapter as it was.
-    Y, get_d_adapter = backend.pytorch(windows, adapter, is_train=True)
+    Y, get_d_adapter = backend.pytorch(windows, adapter, model.ops, is_train=True)
 
     def backprop(dY: Ragged) -> list[str]:
         model.inc_grad("adapter", get_d_adapter(dY.data))
@@ -143,7 +144,7 @@ def _encode_cached(model: Model, texts: list[str]) -> Ragged:
         backend.cache = {}
     if new := [text for text in dict.fromkeys(texts) if text not in backend.cache]:
         windows, lengths = backend.split(new)
-        Y = model.ops.to_numpy(backend.pytorch(windows, None)[0]).astype("float16")
+        Y = model.ops.to_numpy(backend.pytorch(windows, None, model.ops)[0]).astype("float16")
         backend.cache.update(zip(new, numpy.split(Y, numpy.cumsum(lengths)[:-1]), strict=True))
     arrays = [backend.cache[text] for text in texts]
     data: Any = numpy.concatenate(arrays, dtype="float32")

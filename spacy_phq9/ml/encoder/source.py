@@ -1,5 +1,6 @@
 """Where a pretrained encoder's files come from. Nothing else in the library uses the network."""
 
+import filecmp
 import shutil
 from pathlib import Path
 
@@ -49,16 +50,16 @@ def find_model(name: str) -> Path:
 
 
 def copy_model(name: str, folder: Path) -> None:
-    """Fill `folder` with a model's files. It may hold an earlier copy, whole or not."""
-    if folder.is_dir() and (others := {path.name for path in folder.iterdir()} - {*_FILES}):
-        raise Phq9Error(
-            f"{folder}: It holds other files, such as {min(others)}. Name a new folder."
-        )
-    source = find_model(name)
+    """Put a model's files in `folder`. It never replaces a file, and a file appears only whole."""
+    model = find_model(name)
+    sources = [model / file for file in _FILES if (model / file).is_file()]
+    for source in sources:
+        target = folder / source.name
+        if target.exists() and not filecmp.cmp(source, target, shallow=False):
+            raise Phq9Error(f"{target} is another model's file. Name a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    for file in _FILES:
-        if (source / file).is_file():
-            shutil.copyfile(source / file, folder / file)
+    for source in sources:
+        shutil.copyfile(source, folder / ".partial").replace(folder / source.name)
 
 
 def _missing(folder: Path) -> str | None:

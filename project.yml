@@ -4,11 +4,11 @@ description: "Rebuild the shipped pipeline from public data. See docs/training.m
 vars:
   # Another folder than "assets" is checked and used as it is, with no download.
   assets: "assets"
-  # 0 for the first GPU.
+  # 0 for the first GPU, which every step that trains then uses.
   gpu_id: -1
   steps: 4000
-  gate_posts: 3000
-  user_posts: 3000
+  gate_posts: 2500
+  user_posts: 2500
   users: 10000
   # For the paper's own set-up: "bert" and "post".
   weak_config: "weak"
@@ -40,8 +40,8 @@ commands:
     help: "Join the labels to their text, and split them into training and tuning."
     script:
       - "python projects/symptoms/scripts/make_corpus.py '${vars.assets}' corpus"
-    deps: [projects/symptoms/labels, projects/symptoms/written, projects/symptoms/scripts/make_corpus.py]
-    outputs: [corpus/train.jsonl, corpus/tune.jsonl]
+    deps: [projects/symptoms/labels, projects/symptoms/written, projects/symptoms/scripts/make_corpus.py, projects/symptoms/scripts/sources.py]
+    outputs: [corpus/train.jsonl, corpus/tune.jsonl, corpus/support-train.jsonl, corpus/control-reserved.jsonl]
 
   - name: train
     help: "Train the heads and the encoder's adapter."

@@ -9,7 +9,7 @@ vars:
   steps: 4000
   gate_posts: 2500
   user_posts: 2500
-  users: 10000
+  users: 6000
   # For the paper's own set-up: "bert" and "post".
   weak_config: "weak"
   weak_unit: "sentence"
@@ -27,7 +27,7 @@ vars:
 directories: ["corpus", "training", "metrics"]
 
 workflows:
-  all: [assets, corpus, train, calibrate, gate, users, evaluate, package]
+  all: [assets, corpus, train, refine, calibrate, gate, users, evaluate, package]
   weak: [assets, corpus, weak-label, weak-train]
 
 commands:
@@ -41,7 +41,7 @@ commands:
     script:
       - "python projects/symptoms/scripts/make_corpus.py '${vars.assets}' corpus"
     deps: [projects/symptoms/labels, projects/symptoms/written, projects/symptoms/scripts/make_corpus.py, projects/symptoms/scripts/sources.py]
-    outputs: [corpus/train.jsonl, corpus/tune.jsonl, corpus/support-train.jsonl, corpus/control-reserved.jsonl]
+    outputs: [corpus/train.jsonl, corpus/late.jsonl, corpus/tune.jsonl, corpus/support-train.jsonl, corpus/control-reserved.jsonl]
 
   - name: train
     help: "Train the heads and the encoder's adapter."
@@ -50,11 +50,18 @@ commands:
     deps: [configs/heads.cfg, corpus/train.jsonl, corpus/tune.jsonl]
     outputs: [training/heads/model-best]
 
+  - name: refine
+    help: "Go on training, with the sentences that were chosen for the trained heads' faults."
+    script:
+      - "${vars.build} --gpu-id ${vars.gpu_id} refine training/heads/model-best training/refined corpus"
+    deps: [training/heads/model-best, corpus/late.jsonl]
+    outputs: [training/refined]
+
   - name: calibrate
     help: "Fit how the heads and the rules combine."
     script:
-      - "${vars.build} --gpu-id ${vars.gpu_id} calibrate training/heads/model-best training/calibrated corpus"
-    deps: [training/heads/model-best, patterns]
+      - "${vars.build} --gpu-id ${vars.gpu_id} calibrate training/refined training/calibrated corpus"
+    deps: [training/refined, patterns]
     outputs: [training/calibrated]
 
   - name: gate

@@ -29,19 +29,19 @@ def make_assets(project):
     """Posts, reviews and comments made of our own written sentences, and labels for them."""
     symptoms, local = project / "projects" / "symptoms", project / "local"
     for path in (symptoms / "written").iterdir():
-        if path.name not in ("forum-1.tsv", "notes-1.tsv"):
+        if path.name not in ("forum-1.tsv", "notes-1.tsv", "late-1.tsv"):
             path.unlink()
         else:
             path.write_text("".join(path.read_text("utf-8").splitlines(True)[:61]), "utf-8")
     lines = (symptoms / "written" / "forum-1.tsv").read_text("utf-8").splitlines()[1:]
-    labels = [["id", "start", "end", "shown", "over", "unscored"]]
+    labels = [["id", "start", "end", "shown", "over", "unscored", "picked_by"]]
     for group in ("support", "personal", "control"):
         posts = [["id", "title", "selftext"]]
         for i, line in enumerate(lines):
             _, shown, text = line.split("\t") if group == "support" else ("", "-", "A day out")
             posts.append([key := f"{group}{i}", text, f"{FILLER} {key}"])
             if zlib.crc32(key.encode()) % 4:
-                labels.append([key, 0, len(text), shown, "-", "-"])
+                labels.append([key, 0, len(text), shown, "-", "-", "random"])
         write_table(local / "reddit-top-2013" / group / "forum.csv", posts)
     write_table(symptoms / "labels" / "reddit.tsv", labels, delimiter="\t")
     book = openpyxl.Workbook()

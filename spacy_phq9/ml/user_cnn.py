@@ -26,8 +26,8 @@ def build_user_cnn(
 
     The paper's model is convolution, ReLU, k-max pooling and a linear layer. Two options add to it:
 
-    - `dilution`: k-max pooling cannot tell 5 bad days in 10 from 5 in 400, so the linear layer
-      also gets -log(1 + the number of posts that show nothing).
+    - `dilution`: k-max pooling cannot tell 5 bad days in 10 from 5 in 400, or from 50, so the
+      linear layer also gets log((1 + the sum of all scores) / (1 + the posts that show nothing)).
     - `monotone`: `constrain` keeps every weight at 0 or more. Raising a symptom's score then never
       lowers the user's, and all-zero posts score `max_silent_score` at most.
     """
@@ -65,6 +65,8 @@ def forward(
 def init(model: Model, X: Ragged | None = None, Y: Floats1d | None = None) -> None:
     for layer in model.layers:
         layer.initialize()
+    # The dilution is a log of odds already, and one weight is slow to grow from nothing.
+    model.layers[-1].get_param("W")[0, -1] = 1  # type: ignore[call-overload,index]
     constrain(model)
 
 
@@ -80,7 +82,7 @@ def constrain(model: Model) -> None:
 
 
 def _measure_dilution(model: Model, X: Ragged) -> tuple[Any, Callable[[Any], Any]]:
-    """A post counts as 1 if all of its scores are 0, falling to nothing once one is shown."""
+    """A post counts as 1 quiet post if all of its scores are 0, and as none once one is shown."""
     xp = model.ops.xp
     data: Any = X.data
     weight = float(model.attrs["dilution"])
@@ -88,10 +90,11 @@ def _measure_dilution(model: Model, X: Ragged) -> tuple[Any, Callable[[Any], Any
     rows, best = xp.arange(len(data)), data.argmax(axis=1)
     quiet = xp.maximum(1 - data[rows, best] / THRESHOLD, 0)
     totals = xp.bincount(users, quiet, len(X.lengths)).astype(data.dtype)
+    sums = xp.bincount(users, data.sum(axis=1), len(X.lengths)).astype(data.dtype)
 
     def backprop(d_dilution: Any) -> Any:
         d_data = xp.zeros_like(data)
         d_data[rows, best] = (weight * d_dilution / (1 + totals))[users] * (quiet > 0) / THRESHOLD
-        return d_data
+        return d_data + (weight * d_dilution / (1 + sums))[users, None]
 
-    return -weight * xp.log1p(totals), backprop
+    return weight * (xp.log1p(sums) - xp.log1p(totals)), backprop

@@ -53,7 +53,9 @@ def fit_weights(features: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray
     if len(set(y)) < 2:
         raise Phq9Error("Calibration needs texts that show symptoms and texts that do not.")
     own = numpy.eye(len(SYMPTOMS))[columns] * _OWN_BIAS_SCALE
-    fit = LogisticRegression(max_iter=1000).fit(numpy.hstack([features[rows, columns, :3], own]), y)
+    # The default solver stops before it has fitted a feature as rare as an excluded match.
+    regression = LogisticRegression(solver="newton-cholesky", tol=1e-8)
+    fit = regression.fit(numpy.hstack([features[rows, columns, :3], own]), y)
     shared, biases = fit.coef_[0, :3], fit.coef_[0, 3:] * _OWN_BIAS_SCALE + fit.intercept_
     biases += numpy.log([MISS_COSTS[symptom] for symptom in SYMPTOMS])
     return numpy.column_stack([numpy.tile(shared, (len(SYMPTOMS), 1)), biases])

@@ -6,16 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import minibatch
 from thinc.api import Adam, fix_random_seed, warmup_linear
 
 from ..corpus.labels import LabelledText
 from ..errors import Phq9Error
 from ..pipeline.sentencizer import Sentencizer
 from .docs import find_heads, remove_gate
-from .examples import make_examples
-
-_BATCH_SIZE = 16
+from .examples import create_batcher, make_examples
 
 
 def fine_tune(
@@ -24,6 +21,7 @@ def fine_tune(
     *,
     epochs: int = 3,
     learn_rate: float = 0.0005,
+    batch_size: int = 16,
     seed: int = 0,
     on_epoch: Callable[[int, float], None] | None = None,
 ) -> None:
@@ -41,13 +39,13 @@ def fine_tune(
     for example in examples:
         sentencizer(example.predicted)
     fix_random_seed(seed)
-    batches = math.ceil(len(examples) / _BATCH_SIZE)
+    batches = math.ceil(len(examples) / batch_size)
     steps = epochs * batches
     rates: Any = warmup_linear(learn_rate, steps // 20, steps + 1)
     optimizer = Adam(rates, use_averages=False)
     for epoch in range(1, epochs + 1):
         losses: dict[str, float] = {}
-        for batch in minibatch(random.sample(examples, len(examples)), _BATCH_SIZE):
+        for batch in create_batcher(batch_size)(random.sample(examples, len(examples))):
             heads.update(batch, sgd=optimizer, losses=losses)
             optimizer.step_schedules()
         if on_epoch:

@@ -22,7 +22,7 @@ ROWS = [
         "labels": {"fatigue": label},
     }
     for day in DAYS
-    for sentence, label in [("My zorbles are all spent.", 1), ("The soup was lovely.", 0)]
+    for sentence, label in [("My zorbles have turned green.", 1), ("The soup was lovely.", 0)]
 ]
 
 
@@ -36,10 +36,10 @@ def test_training_on_whole_posts_with_missing_labels(nlp, tmp_path):
     command = ["train", str(tmp_path / "labels.jsonl"), "-o", str(output), "--epochs", "25"]
     assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
     mine = spacy_phq9.load(output)
-    text = "It rained on Saturday. My zorbles are all spent."
+    text = "It rained on Saturday. My zorbles have turned green."
     assert nlp(text)._.symptoms["fatigue"] < 0.5
     assert [(s.label_, s.text) for s in mine(text).spans["symptoms"]] == [
-        ("fatigue", "My zorbles are all spent.")
+        ("fatigue", "My zorbles have turned green.")
     ]
     assert mine("I can't sleep at night.")._.symptoms["sleep"] >= 0.5
     assert "phq9_gate" not in mine.pipe_names

@@ -13,6 +13,7 @@ from spacy.util import load_config, load_model_from_config
 
 from spacy_phq9.corpus.labels import read_labelled_texts
 from spacy_phq9.training.calibration import calibrate
+from spacy_phq9.training.finetuning import fine_tune
 from spacy_phq9.training.gate import ask_heads, train_gate
 from spacy_phq9.training.reddit import GROUPS
 from spacy_phq9.training.saving import save_pipeline
@@ -35,6 +36,15 @@ def choose_device(gpu_id: int = -1) -> None:
         spacy.require_gpu(gpu_id)
 
 
+@app.command()
+def refine(source: Path, output: Path, corpus: Path) -> None:
+    """One gentle pass over the late sentences, twice each, and a quarter of the others."""
+    nlp = load_with_current_rules(source)
+    late, others = (read_labelled_texts(corpus / f"{name}.jsonl") for name in ("late", "train"))
+    fine_tune(nlp, late * 2 + others[::4], epochs=1, learn_rate=0.0004, batch_size=32)
+    save_pipeline(nlp, output)
+
+
 @app.command("calibrate")
 def calibrate_heads(source: Path, output: Path, corpus: Path) -> None:
     nlp = load_with_current_rules(source)
@@ -47,8 +57,9 @@ def add_gate(source: Path, output: Path, corpus: Path, posts: int) -> None:
     """Distil from the labelled sentences, `posts` support posts, and half as many of the rest."""
     nlp = load_with_current_rules(source)
     lessons = []
-    for part, count in (("train", posts), ("tune", posts // 5)):
-        texts = [(t.text, t.subject) for t in read_labelled_texts(corpus / f"{part}.jsonl")]
+    for part, files, count in (("train", ["train", "late"], posts), ("tune", ["tune"], posts // 5)):
+        labelled = read_labelled_texts([corpus / f"{name}.jsonl" for name in files])
+        texts = [(text.text, text.subject) for text in labelled]
         for group, share in zip(GROUPS, (1, 0.2, 0.3), strict=True):
             texts += [(text, None) for text in read_posts(corpus, group, part, int(count * share))]
         lessons.append(ask_heads(nlp, texts))

@@ -26,10 +26,16 @@ def main(assets: Path, output: Path) -> None:
         *read_written_sentences(),
         *read_psytar_sentences(assets / "psytar" / "PsyTAR_dataset.xlsx"),
     ]
+    late = [sentence for sentence in sentences if sentence.late]
+    sentences = [sentence for sentence in sentences if not sentence.late]
     sentences += [twin for sentence in sentences for twin in make_twins(sentence, rng)]
     output.mkdir(parents=True, exist_ok=True)
-    for name, tuning in (("train", False), ("tune", True)):
-        part = [s for s in sentences if s.tuning == tuning]
+    splits = {
+        "train": [s for s in sentences if not s.tuning],
+        "late": [s for s in late if not s.tuning],
+        "tune": [s for s in sentences + late if s.tuning],
+    }
+    for name, part in splits.items():
         # `split` lets `phq9 evaluate --split reddit` pick a source.
         rows = (
             {"text": s.text, "labels": s.labels, "subject": s.subject, "split": s.source}

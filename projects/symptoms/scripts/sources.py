@@ -22,6 +22,8 @@ class Sentence:
     #: Whether it picks checkpoints and fits thresholds, in place of training.
     tuning: bool
     subject: str = "writer"
+    #: Whether it was chosen for the faults of heads trained on all the others.
+    late: bool = False
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -43,8 +45,9 @@ def read_reddit_sentences(posts: list[RedditPost]) -> Iterator[Sentence]:
         post = unreserved[row["id"]]
         # A symptom that is over must not count, but measuring sets leave it unscored.
         labels = get_labels(row, "unscored", *["over"] * post.tuning)
+        text = post.text[int(row["start"]) : int(row["end"])]
         yield Sentence(
-            post.text[int(row["start"]) : int(row["end"])], labels, "reddit", post.tuning
+            text, labels, "reddit", post.tuning, late=row["picked_by"].startswith("late")
         )
 
 
@@ -54,7 +57,8 @@ def read_written_sentences() -> Iterator[Sentence]:
         subject = "patient" if source == "notes" else "writer"
         for i, row in enumerate(read_table(path)):
             # In runs of ten, since a sentence and its near-miss twin are neighbours.
-            yield Sentence(row["text"], get_labels(row), source, i // 10 % 8 == 3, subject)
+            tuning = i // 10 % 8 == 3
+            yield Sentence(row["text"], get_labels(row), source, tuning, subject, source == "late")
 
 
 def read_psytar_sentences(path: Path) -> Iterator[Sentence]:

@@ -19,11 +19,11 @@ from ..symptoms import SYMPTOMS
 from .docs import annotate, find_heads, remove_gate
 
 #: The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
-MAX_LOSS = 0.015
-MAX_SELF_HARM_LOSS = 0.005
+MAX_LOSS = 0.025
+MAX_SELF_HARM_LOSS = 0.008
 # How much sooner, in logits, a sentence passes for self-harm, whose miss costs most, and for a
 # patient, since there is little clinical text to distil from.
-_SELF_HARM_MARGIN = 1.0
+_SELF_HARM_MARGIN = 2.0
 _PATIENT_MARGIN = 1.0
 # A guess as high as this passes, even if the rules alone keep the losses within their limits.
 _MAX_THRESHOLD = -1.0

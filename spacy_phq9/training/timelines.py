@@ -1,6 +1,6 @@
 """Simulate labelled users from pools of posts, since no corpus of real ones is openly licensed.
 
-A "case" draws more of its posts from support forums than a "control" does, by shares that overlap.
+A "case" draws more of its posts from support forums than a "control" does.
 Nothing else differs between the two: not the number of posts, their lengths or their topics.
 """
 

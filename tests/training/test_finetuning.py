@@ -84,7 +84,7 @@ def make_lesson(count):
 def test_the_gate_s_thresholds_bound_its_loss():
     guesses, lesson = make_lesson(1000)
     thresholds = fit_thresholds(guesses, lesson)
-    assert (guesses < thresholds["writer"]).all(axis=1).sum() == 5
+    assert (guesses < thresholds["writer"]).all(axis=1).sum() == 8
     assert (guesses < thresholds["patient"]).all(axis=1).sum() == 0
 
 

@@ -19,6 +19,8 @@ from .checkpoint import Checkpoint
 _TOKEN_BUDGET = 384
 # Without VNNI, x86 sums pairs of products in 16 bits, which 8-bit weights would overflow.
 _WEIGHT_LIMIT = 63
+# How far below zero GELU goes.
+_GELU_DEPTH = numpy.float32(0.17)
 
 
 def can_quantize(checkpoint: Checkpoint) -> bool:
@@ -58,6 +60,8 @@ class QuantizedRuntime:
             positions = numpy.arange(ids.shape[1], dtype="int64")
             return self._session.run(None, {"ids": ids, "positions": positions})[0]
 
+        # The largest first, so that the threads finish together.
+        batches.sort(key=lambda batch: -len(batch) * len(windows[batch[0]]))
         vectors: dict[int, numpy.ndarray] = {}
         with ThreadPoolExecutor(threads) as pool:
             for batch, output in zip(batches, pool.map(run, batches), strict=True):
@@ -81,8 +85,11 @@ class _Graph:
         places = places + weights["embeddings.token_type_embeddings.weight"][0]
         words = self.op("Gather", weights.embeddings, "ids")
         x = self.add_norm(words, self.op("Gather", places, "positions"), "embeddings")
+        shape = self.op("Shape", x)
+        x = self.op("Flatten", x, axis=2)
         for i in range(weights.layers):
-            x = self.layer(x, f"encoder.layer.{i}")
+            x = self.layer(x, f"encoder.layer.{i}", shape)
+        x = self.op("Reshape", x, shape)
         inputs = [
             helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "length"]),
             helper.make_tensor_value_info("positions", TensorProto.INT64, ["length"]),
@@ -92,38 +99,48 @@ class _Graph:
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
 
-    def layer(self, x: str, name: str) -> str:
+    def layer(self, x: str, name: str, shape: str) -> str:
+        """From a row for each token to the same. `shape` is (windows, length, width)."""
         rows = self.quantize(x)
-        qkv = [self.dense(rows, f"{name}.attention.self.{n}") for n in ("query", "key", "value")]
+        names = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        qkv = [self.op("Reshape", self.multiply(rows, name), shape) for name in names]
+        bias = numpy.concatenate([self.checkpoint[f"{name}.bias"] for name in names])
         heads = self.checkpoint.config["num_attention_heads"]
-        y = self.op("MultiHeadAttention", *qkv, num_heads=heads, domain="com.microsoft")
-        y = self.dense(self.quantize(y), f"{name}.attention.output.dense")
+        y = self.op("MultiHeadAttention", *qkv, bias, num_heads=heads, domain="com.microsoft")
+        y = self.dense(
+            self.quantize(self.op("Flatten", y, axis=2)), f"{name}.attention.output.dense"
+        )
         x = self.add_norm(x, y, f"{name}.attention.output")
         y = self.dense(self.quantize(x), f"{name}.intermediate.dense")
-        y = self.dense(
-            self.quantize(self.op("Gelu", y, domain="com.microsoft")), f"{name}.output.dense"
-        )
+        y = self.op("Gelu", y, domain="com.microsoft")
+        y = self.dense(self.quantize(y, depth=_GELU_DEPTH), f"{name}.output.dense")
         return self.add_norm(x, y, f"{name}.output")
 
-    def quantize(self, x: str) -> tuple[str, str]:
-        """Each token's vector in 8 bits, and the peak by which it was divided."""
+    def quantize(self, x: str, depth: Any = None) -> tuple[str, str]:
+        """Each token's vector in 8 bits, and its scale. No value is below `-depth`, if given."""
         last = numpy.array([-1], dtype="int64")
-        lowest = self.op("Neg", self.op("ReduceMin", x, last))
-        peak = self.op("Max", self.op("ReduceMax", x, last), lowest)
-        scaled = self.op("Div", x, peak)
-        return self.op("QuantizeLinear", scaled, numpy.float32(1 / 127), numpy.uint8(128)), peak
+        if depth is None:
+            depth = self.op("Neg", self.op("ReduceMin", x, last))
+        peak = self.op("Max", self.op("ReduceMax", x, last), depth)
+        scale = self.op("Mul", peak, numpy.float32(1 / 127))
+        scales = self.op("Squeeze", scale, last)
+        zeros = self.op("Expand", numpy.uint8(128), self.op("Shape", scales))
+        return self.op("QuantizeLinear", x, scales, zeros, axis=0), scale
 
-    def dense(self, rows: tuple[str, str], name: str) -> str:
+    def multiply(self, rows: tuple[str, str], name: str) -> str:
         W = self.checkpoint[f"{name}.weight"]
         if name in self.adapters:
             up, down = self.adapters[name]
             W = W + up @ down
         scales = numpy.abs(W).max(axis=1).clip(min=1e-12) / _WEIGHT_LIMIT
         integers = numpy.round(W.T / scales).astype("int8")
-        x, peak = rows
-        operands = (x, integers, numpy.float32(1 / 127), scales, numpy.uint8(128))
+        x, scale = rows
+        operands = (x, integers, numpy.float32(1), scales, numpy.uint8(128))
         y = self.op("MatMulIntegerToFloat", *operands, domain="com.microsoft")
-        return self.op("Add", self.op("Mul", y, peak), self.checkpoint[f"{name}.bias"])
+        return self.op("Mul", y, scale)
+
+    def dense(self, rows: tuple[str, str], name: str) -> str:
+        return self.op("Add", self.multiply(rows, name), self.checkpoint[f"{name}.bias"])
 
     def add_norm(self, x: str, y: str, name: str) -> str:
         gain, bias = (self.checkpoint[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))

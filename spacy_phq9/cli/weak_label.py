@@ -2,7 +2,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
-import srsly
 from typer import Option
 
 from ..corpus.posts import read_posts
@@ -57,6 +56,8 @@ def weak_label(
     total = check_files(inputs, None, columns, by_user=False)
     untroubled = [post.text for post in read_posts(positive_inputs, columns)]
     untroubled += read_goemotions(goemotions) if goemotions else []
+
+    import srsly
 
     from ..training import weak
 

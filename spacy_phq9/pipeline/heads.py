@@ -19,13 +19,15 @@ from ..ml.encoder.source import DEFAULT_ENCODER
 from ..symptoms import SYMPTOMS, THRESHOLD, check_subject
 from .annotations import get_mentions, get_passage, get_skipped, set_mentions, set_skipped
 from .chunks import chunk_by_length
-from .evidence import HEADS_ALONE, rule_mentions, weigh
+from .evidence import FEATURES, HEADS_ALONE, rule_mentions, weigh
 from .inputs import get_inputs
 from .storage import FORMAT_VERSION, check_format
 
 # The characters that go through the encoder at once, which bounds the memory that vectors take.
 _CHUNK_SIZE = 60_000
 _TRAINING_CHUNK_SIZE = 4_000
+# Quantisation moves a logit a little, either way. Self-harm gets the benefit of that doubt.
+_SELF_HARM_MARGIN = 0.25
 _MAX_KNOWN = 20_000
 
 #: A Doc's number of sentences, and the text of each one that is to be read.
@@ -119,6 +121,8 @@ class SymptomHeads(MultiLabel_TextCategorizer):
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[numpy.ndarray]) -> None:
         weights = numpy.array(self.cfg["weights"], dtype="float32")
+        if not self.exact:
+            weights[SYMPTOMS.index("self_harm"), FEATURES.index("bias")] += _SELF_HARM_MARGIN
         for doc, logits in zip(docs, scores, strict=True):
             matches = rule_mentions(get_mentions(doc))
             mentions, symptoms = weigh(get_passage(doc), matches, logits, weights)

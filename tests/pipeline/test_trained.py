@@ -15,7 +15,7 @@ from spacy_phq9 import Phq9Error
 from spacy_phq9.ml.encoder.source import DEFAULT_ENCODER, copy_model
 from spacy_phq9.pipeline.annotations import get_skipped
 
-ORDINARY = "The new bridge opens to traffic in March."
+ORDINARY = "The new bakery opens to customers in March."
 TEXTS = [
     "I can't sleep and I feel hopeless.",
     f"{ORDINARY} Lately I stare at the same page for an hour and none of it goes in.",
@@ -71,7 +71,7 @@ def test_a_skipped_sentence_is_flagged(nlp, exact):
 
 def test_every_pattern_match_passes_the_gate():
     nlp = spacy.load("en_phq9")
-    nlp.get_pipe("phq9_ruler").add_patterns([{"label": "mood", "id": "x", "pattern": "new bridge"}])
+    nlp.get_pipe("phq9_ruler").add_patterns([{"label": "mood", "id": "x", "pattern": "new bakery"}])
     doc = nlp(ORDINARY)
     assert get_skipped(doc) == []
     assert [span._.phq9_reason for span in doc.spans["symptoms_excluded"]] == ["low_score"]

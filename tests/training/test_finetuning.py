@@ -38,7 +38,8 @@ def test_training_on_whole_posts_with_missing_labels(nlp, tmp_path):
     mine = spacy_phq9.load(output)
     text = "It rained on Saturday. My zorbles have turned green."
     assert nlp(text)._.symptoms["fatigue"] < 0.5
-    assert [(s.label_, s.text) for s in mine(text).spans["symptoms"]] == [
+    doc = mine(text)
+    assert [(s.label_, s.text) for s in doc.spans["symptoms"]] == [
         ("fatigue", "My zorbles have turned green.")
     ]
     assert mine("I can't sleep at night.")._.symptoms["sleep"] >= 0.5

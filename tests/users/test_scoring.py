@@ -171,7 +171,7 @@ def test_the_vocabulary_stops_growing():
         texts = [" ".join(itertools.islice(words, 320)) + ". I can't sleep." for _ in range(100)]
         assert score_user(nlp, *texts).symptoms["sleep"] == 100
         sizes.append((sum(1 for _ in nlp.vocab), len(nlp.vocab.strings)))
-    assert sizes[0] == sizes[2]
+    assert sizes[0] < sizes[1] == sizes[2]
     doc = nlp("I hate myself.")
     assert doc.spans["symptoms"][0].label_ == "self_esteem"
 

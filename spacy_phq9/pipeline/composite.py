@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import dropwhile
-from pathlib import Path
 from typing import Any, Self
 
 import srsly
@@ -17,7 +16,7 @@ from ..symptoms import check_subject
 from .heads import SymptomHeads
 from .loading import get_overrides, load
 from .sentencizer import Sentencizer
-from .storage import FORMAT_VERSION, check_format
+from .storage import FORMAT_VERSION, StoredAsBytes, check_format
 
 # The host supplies these.
 _UNSAVED = ("vocab", "tokenizer")
@@ -34,7 +33,7 @@ def make_phq9(
     return Phq9(nlp, model, subject=subject, encoder=encoder, exact=exact)
 
 
-class Phq9:
+class Phq9(StoredAsBytes):
     """Find symptoms, and leave the host's tokens, sentences, entities and categories alone.
 
     The arguments after `host` are those of `spacy_phq9.load`. A saved host holds its own copy of
@@ -89,13 +88,6 @@ class Phq9:
         nlp = load_model_from_config(Config().from_str(state["config"], overrides=overrides))
         self.nlp = _make_guest(nlp.from_bytes(state["weights"], exclude=[*_UNSAVED, *exclude]))
         return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        (Path(path) / "state.msgpack").write_bytes(self.to_bytes(exclude=exclude))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.from_bytes((Path(path) / "state.msgpack").read_bytes(), exclude=exclude)
 
     def _check_place(self) -> None:
         """spaCy does not move a Doc's span groups when its tokens are merged or split."""

@@ -1,4 +1,4 @@
-"""Saving and loading, for a component whose whole state is one dictionary of plain values."""
+"""Saving and loading, for a component whose whole state goes in one file."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +16,24 @@ def check_format(state: dict[str, Any], owner: str) -> None:
         raise Phq9Error(f"This {owner} was saved by a newer en_phq9. Upgrade to load it.")
 
 
-class Stored:
+class StoredAsBytes:
+    """Gives `to_disk` and `from_disk` to a class with `to_bytes` and `from_bytes`."""
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        raise NotImplementedError
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        raise NotImplementedError
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        (Path(path) / "state.msgpack").write_bytes(self.to_bytes(exclude=exclude))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self.from_bytes((Path(path) / "state.msgpack").read_bytes(), exclude=exclude)
+
+
+class Stored(StoredAsBytes):
     """Gives spaCy's four serialisation methods to a class with `get_state` and `set_state`.
 
     The state may hold NumPy arrays. `exclude` names keys of it to leave out.
@@ -38,10 +55,3 @@ class Stored:
         state = {key: value for key, value in stored["state"].items() if key not in exclude}
         self.set_state(self.get_state() | state)
         return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        (Path(path) / "state.msgpack").write_bytes(self.to_bytes(exclude=exclude))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.from_bytes((Path(path) / "state.msgpack").read_bytes(), exclude=exclude)

@@ -8,6 +8,7 @@ import typer
 from ..errors import Phq9Error
 from .download import download
 from .evaluate import evaluate
+from .groups import expand_groups
 from .score import score
 from .symptoms import symptoms
 from .terminal import print_note
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _command in (score, symptoms, evaluate, train, weak_label, download):
-    app.command()(_command)
+    app.command()(expand_groups(_command))
 
 
 def main() -> None:

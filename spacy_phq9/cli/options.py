@@ -1,9 +1,13 @@
 """The arguments and options that the commands share."""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 _MODEL = "Model"
 _COLUMNS = "Columns (found by their usual names, unless named here)"
@@ -57,3 +61,19 @@ Keep = Annotated[
         rich_help_panel=_COLUMNS,
     ),
 ]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """The arguments of `spacy_phq9.load`."""
+
+    model: Model = "en_phq9"
+    encoder: Encoder = None
+    subject: Subject = None
+    exact: Exact = False
+    device: Device = "cpu"
+
+    def load(self) -> "Language":
+        from .. import load
+
+        return load(**asdict(self))

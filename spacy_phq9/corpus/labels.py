@@ -8,6 +8,7 @@ from ..errors import Phq9Error
 from ..symptoms import SYMPTOMS, Subject
 from ..users.posts import USUAL_NAMES, Columns, Post, find_columns, get_value, make_post
 from .records import Paths, Record, read_records
+from .source import Source
 
 _POSITIVE = ("1", "1.0", "true", "yes")
 _NEGATIVE = ("0", "0.0", "false", "no")
@@ -24,9 +25,11 @@ class LabelledText:
 
 
 def find_label_kind(
-    paths: Paths, columns: Columns | None = None, *, label: str | None = None
+    paths: Source | Paths, columns: Columns | None = None, *, label: str | None = None
 ) -> Literal["symptoms", "users"] | None:
     """What the files have labels for, going by the first row with any. `label` names a column."""
+    if isinstance(paths, Source):
+        paths, columns, label = paths.files, paths.columns, paths.columns.label
     if label:
         return "users"
     for record in read_records(paths):
@@ -42,7 +45,7 @@ def find_label_kind(
 
 
 def read_labelled_texts(
-    paths: Paths, columns: Columns | None = None, *, split: str | None = None
+    paths: Source | Paths, columns: Columns | None = None, *, split: str | None = None
 ) -> list[LabelledText]:
     """Read texts with a `labels` object, a `shown` list, or a column for each symptom.
 
@@ -60,10 +63,16 @@ def read_labelled_texts(
 
 
 def read_user_labels(
-    paths: Paths, columns: Columns | None = None, *, label: str = "label", split: str | None = None
+    paths: Source | Paths,
+    columns: Columns | None = None,
+    *,
+    label: str = "label",
+    split: str | None = None,
 ) -> dict[str, bool]:
     """Whether each user is a case, from their posts. A user with no label is left out."""
     labels: dict[str, bool] = {}
+    if isinstance(paths, Source):
+        label = paths.columns.label or label
     for record, post in read_split(paths, columns, split=split, by_user=True):
         assert post.user is not None
         with record.locate_errors():
@@ -76,9 +85,15 @@ def read_user_labels(
 
 
 def read_split(
-    paths: Paths, columns: Columns | None = None, *, split: str | None = None, by_user: bool = False
+    paths: Source | Paths,
+    columns: Columns | None = None,
+    *,
+    split: str | None = None,
+    by_user: bool = False,
 ) -> Iterator[tuple[Record, Post]]:
     """The rows whose `split` column holds `split`, or all rows, each with its post."""
+    if isinstance(paths, Source):
+        paths, columns, split = paths.files, paths.columns, paths.split
     found = False
     for position, record in enumerate(read_records(paths)):
         if split is None or _fold(get_value(record.values, "split")) == _fold(split):

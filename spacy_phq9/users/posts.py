@@ -18,6 +18,8 @@ USUAL_NAMES = {
     "user": ("user", "user_id", "author", "username"),
     "time": ("time", "date", "created_utc", "created_at", "timestamp"),
     "id": ("id", "post_id"),
+    "label": ("label",),
+    "subreddit": ("subreddit",),
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -31,6 +33,9 @@ class Post:
     time: datetime | None = None
     id: str | int | None = None
     kept: dict[str, Any] = field(default_factory=dict)
+    #: The label of the post's user, or of the note.
+    label: str | None = None
+    subreddit: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +46,7 @@ class Columns:
     user: str | None = None
     time: str | None = None
     id: str | None = None
+    label: str | None = None
     keep: tuple[str, ...] = ()
     #: A `strptime` format, for times that are neither ISO 8601 nor epoch times.
     time_format: str | None = None
@@ -73,7 +79,7 @@ def make_post(
     columns = columns or Columns()
 
     def get(role: str, *, required: bool = False) -> Any:
-        name = _find_role(tuple(record), role, getattr(columns, role), required)
+        name = _find_role(tuple(record), role, getattr(columns, role, None), required)
         return None if name is None else _present(record[name])
 
     text = _as_text(get("text", required=True), "text")
@@ -91,7 +97,9 @@ def make_post(
         raise Phq9Error("The user is empty. Fill it in, or remove the row.")
     time = parse_time(get("time"), columns.time_format) if by_user else None
     kept = {name: _present(get_value(record, name)) for name in columns.keep}
-    return Post(text, user, time, post_id, kept)
+    label, subreddit = (get(role) for role in ("label", "subreddit"))
+    label = None if label is None else str(label).strip() or None
+    return Post(text, user, time, post_id, kept, label, subreddit or None)
 
 
 def get_value(record: Mapping[str, Any], name: str) -> Any:

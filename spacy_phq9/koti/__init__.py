@@ -1,0 +1,1 @@
+"""Classify clinical notes from their keyword sentences."""

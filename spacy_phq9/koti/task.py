@@ -1,0 +1,203 @@
+"""A classification task: its prompt, its classes and its keywords. docs/koti.md has the fields."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from ..errors import Phq9Error
+from ..resources import CONFIGS
+from .keywords import check_keyword
+
+#: What a note says by a keyword. `implied` suggests the condition without stating it, and a
+#: `related` keyword only marks a sentence that is worth reading.
+Context = Literal[
+    "affirmed", "past", "implied", "denied", "relative", "hypothetical", "other_sense", "related"
+]
+CONTEXTS: tuple[Context, ...] = get_args(Context)
+
+#: Stands for the mask in a template, whatever the model's own mask token is.
+MASK = "[MASK]"
+FORMAT_VERSION = 1
+
+_FOLDER = CONFIGS / "koti"
+_REQUIRED = ("template", "classes", "keywords")
+_KEYWORD_LISTS = ("keywords", "implied", "related", "other_senses", "paper_keywords")
+_FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], "name", "default", "contexts", "cues", "format")
+# The names by which a class is recognised, most telling first.
+_SILENT = ("unknown", "unmentioned", "not_mentioned", "none")
+_ABSENT = ("no", "never", "absent", "negative", "denied", "false")
+_PRESENT = ("yes", "current", "present", "positive", "true")
+_FORMER = ("past", "former")
+
+
+@dataclass(frozen=True)
+class Task:
+    """Make one with `load_task`, which checks it and fills in what is optional."""
+
+    name: str
+    template: str
+    #: The label words of each class.
+    classes: dict[str, tuple[str, ...]]
+    keywords: tuple[str, ...]
+    implied: tuple[str, ...]
+    related: tuple[str, ...]
+    other_senses: tuple[str, ...]
+    paper_keywords: tuple[str, ...]
+    #: The class of a note that has no keyword, or none in a context of `contexts`.
+    default: str
+    #: The class that a context gives, strongest context first. Empty if the task has no rule.
+    contexts: dict[Context, str]
+    #: The task's own cues, by the context that they give.
+    cues: dict[str, list[dict[str, Any]]]
+
+    @property
+    def precedence(self) -> tuple[str, ...]:
+        """Every class, from the one that overrules all others down to the default."""
+        ranked = dict.fromkeys([*self.contexts.values(), *self.classes])
+        return (*(name for name in ranked if name != self.default), self.default)
+
+    def decide(self, contexts: Iterable[Context]) -> str:
+        """The class of a note whose keywords stand in these contexts, by rule alone."""
+        found = set(contexts)
+        return next((name for c, name in self.contexts.items() if c in found), self.default)
+
+    def as_in_paper(self) -> "Task":
+        """The same task with the paper's keywords alone, if it has any."""
+        if not self.paper_keywords:
+            return self
+        return replace(self, keywords=self.paper_keywords, implied=(), related=())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values that `load_task` reads back."""
+        data = asdict(self) | {name: list(getattr(self, name)) for name in _KEYWORD_LISTS}
+        classes = {name: list(words) for name, words in self.classes.items()}
+        return {"format": FORMAT_VERSION} | data | {"classes": classes}
+
+
+def list_tasks() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def load_task(task: str | Path | Mapping[str, Any] | Task) -> Task:
+    """Load a built-in task by name, a TOML file, or a dictionary with the fields of one."""
+    if isinstance(task, Task):
+        return task
+    try:
+        if isinstance(task, Mapping):
+            return _parse(task, "task")
+        path = _FOLDER / f"{task}.toml" if task in list_tasks() else Path(task)
+        return _parse(_read(path), path.stem)
+    except Phq9Error as error:
+        source = "The task" if isinstance(task, Mapping) else f"Task {str(task)!r}"
+        raise Phq9Error(f"{source}: {error}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise Phq9Error(f"Not found. Give a TOML file, or one of: {', '.join(list_tasks())}.")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise Phq9Error(f"Not valid TOML ({error}). Mend the file.") from None
+
+
+def _parse(data: Mapping[str, Any], name: str) -> Task:
+    _check_fields(data)
+    classes = _parse_classes(data["classes"])
+    lists = {field: _parse_strings(data.get(field, ()), repr(field)) for field in _KEYWORD_LISTS}
+    if not lists["keywords"]:
+        raise Phq9Error("'keywords' is empty. Give at least one.")
+    for keywords in lists.values():
+        for keyword in keywords:
+            check_keyword(keyword)
+    default = data.get("default") or _find_class(classes, _SILENT + _ABSENT) or list(classes)[-1]
+    _check_class(default, classes, "'default'")
+    return Task(
+        name=data.get("name", name),
+        template=data["template"],
+        classes=classes,
+        **lists,
+        default=default,
+        contexts=_parse_contexts(data.get("contexts"), classes, default),
+        cues=deepcopy(data.get("cues", {})),
+    )
+
+
+def _check_fields(data: Mapping[str, Any]) -> None:
+    if data.get("format", FORMAT_VERSION) not in range(FORMAT_VERSION + 1):
+        raise Phq9Error("It was saved by a newer en_phq9. Upgrade to load it.")
+    for field in data:
+        if field not in _FIELDS:
+            raise Phq9Error(f"Unknown field {field!r}. Use: {', '.join(_FIELDS[:-1])}.")
+    for field in _REQUIRED:
+        if field not in data:
+            raise Phq9Error(f"{field!r} is missing. Add it above any [table].")
+    for field in ("name", "template", "default"):
+        if field in data and not (isinstance(data[field], str) and data[field].strip()):
+            raise Phq9Error(f"{field!r} is not text. Give a string in quotes.")
+    if data["template"].count(MASK) != 1:
+        raise Phq9Error(f"The template must hold {MASK} exactly once, as in 'asthma: {MASK}'.")
+
+
+def _parse_classes(value: Any) -> dict[str, tuple[str, ...]]:
+    if isinstance(value, list | tuple):
+        value = {name: name for name in _parse_strings(value, "'classes'")}
+    if not isinstance(value, Mapping) or len(value) < 2:
+        raise Phq9Error("'classes' needs two classes or more, each with its label words.")
+    classes = {str(name): _parse_strings(w, f"The class {name!r}") for name, w in value.items()}
+    owners: dict[str, str] = {}
+    for name, words in classes.items():
+        if not words:
+            raise Phq9Error(f"The class {name!r} has no label word. Give it one.")
+        for word in words:
+            if owners.setdefault(word, name) != name:
+                raise Phq9Error(
+                    f"The label word {word!r} serves both {owners[word]!r} and {name!r}."
+                    " Give each class its own."
+                )
+    return classes
+
+
+def _parse_strings(value: Any, what: str) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(
+        isinstance(item, str) and item.strip() for item in items
+    ):
+        raise Phq9Error(f'{what} is not a list of words. Write it as ["one", "two"].')
+    return tuple(dict.fromkeys(item.strip() for item in items))
+
+
+def _parse_contexts(value: Any, classes: Mapping[str, Any], default: str) -> dict[Context, str]:
+    if value is None:
+        return _guess_contexts(classes, default)
+    if not isinstance(value, Mapping):
+        raise Phq9Error("'contexts' is not a table. Write lines such as: denied = \"no\".")
+    for context, name in value.items():
+        if context not in CONTEXTS:
+            raise Phq9Error(f"Unknown context {context!r}. Use: {', '.join(CONTEXTS)}.")
+        _check_class(name, classes, f"The context {context!r}")
+    return dict(value)
+
+
+def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, str]:
+    """The rule for classes with telling names, or for one class beside a silent or absent one."""
+    former, absent = _find_class(classes, _FORMER), _find_class(classes, _ABSENT)
+    others = [name for name in classes if name not in (former, absent, default)]
+    is_plain = len(others) == 1 and default.lower() in _SILENT + _ABSENT
+    present = others[0] if is_plain else _find_class(classes, _PRESENT)
+    if present is None:
+        return {}
+    past = former or present
+    return {"affirmed": present, "past": past, "denied": absent or default, "implied": present}
+
+
+def _find_class(classes: Iterable[str], names: Iterable[str]) -> str | None:
+    return next((own for name in names for own in classes if own.lower() == name), None)
+
+
+def _check_class(name: Any, classes: Mapping[str, Any], what: str) -> None:
+    if name not in list(classes):
+        raise Phq9Error(f"{what} names the unknown class {name!r}. Use: {', '.join(classes)}.")

@@ -59,6 +59,19 @@ def test_a_filter_that_is_off_lets_only_its_own_through(name):
     assert [row[:2] for row in rows] == [("pattern", EXCLUDED[name])]
 
 
+def test_a_match_that_two_filters_exclude_needs_both_off():
+    texts = ["My sister is not depressed."]
+    for name in ("other_person", "negation"):
+        assert label(texts, [name], heuristics=["pattern"]) == []
+    assert label(texts, [], heuristics=["pattern"]) == [("pattern", texts[0], {"mood": 1})]
+
+
+def test_a_rewrite_names_the_pattern_behind_it():
+    examples = weak_label([POST], filters=NO_MODEL)
+    named = {e.heuristic: e.patterns for e in examples if e.patterns}
+    assert named == dict.fromkeys(["pattern", "pronoun", "negation"], ("sleep.cannot_sleep",))
+
+
 def test_the_sentiment_model_spares_complaints_and_self_harm():
     glad = "I am exhausted, and this beautiful garden is a delight."
     calm = "I feel wonderfully calm and at peace, and I want to die."

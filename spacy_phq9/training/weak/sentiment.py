@@ -28,21 +28,19 @@ class SentimentModel:
         if "positive" not in labels:
             raise Phq9Error(f"The model {name!r} has no label 'positive'. Name a sentiment model.")
         self._positive = labels["positive"]
+        self._known: dict[str, bool] = {}
 
     def find_positive(self, texts: Sequence[str]) -> list[bool]:
         """Whether "positive" is each text's likeliest label, going by its first 512 pieces."""
-        if not texts:
-            return []
-        pieces = self.tokenizer(list(texts), truncation=True, max_length=_MAX_PIECES)["input_ids"]
-        by_length = sorted(range(len(texts)), key=lambda i: len(pieces[i]))
-        positive: dict[int, bool] = {}
-        for batch in minibatch(by_length, _BATCH_SIZE[self.device]):
-            ids = [{"input_ids": pieces[i]} for i in batch]
-            inputs = self.tokenizer.pad(ids, return_tensors="pt").to(self.device)
+        new = [text for text in texts if text not in self._known]
+        for batch in minibatch(sorted(new, key=len), _BATCH_SIZE[self.device]):
+            inputs = self.tokenizer(
+                batch, truncation=True, max_length=_MAX_PIECES, padding=True, return_tensors="pt"
+            )
             with torch.inference_mode():
-                best = self.model(**inputs).logits.argmax(dim=1)
-            positive.update(zip(batch, (best == self._positive).tolist(), strict=True))
-        return [positive[i] for i in range(len(texts))]
+                best = self.model(**inputs.to(self.device)).logits.argmax(dim=1)
+            self._known.update(zip(batch, (best == self._positive).tolist(), strict=True))
+        return [self._known[text] for text in texts]
 
     def _load(self, name: str) -> None:
         verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

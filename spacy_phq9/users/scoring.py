@@ -6,77 +6,93 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..pipeline.composite import Phq9
 from ..pipeline.loading import load
-from ..pipeline.user_scorer import UserScorer
-from .history import History
+from .assessments import make_assessments
+from .findings import find_scorer
 from .posts import iter_posts
-from .results import PostResult, UserResult
+from .privacy import make_privacy
+from .results import PostResult, Reading, UserResult
+from .scored import ScoredPost, make_post_result, make_scored_post
+from .summary import Settings, summarize_users
 from .workers import run_pipeline
-
-#: The pattern count that scores 0.5. The paper tunes it between 1 and 10.
-COUNT_THRESHOLD = 5
 
 
 def score_posts(
-    posts: Iterable[Any], nlp: Language | None = None, *, workers: int = 1
+    posts: Iterable[Any],
+    nlp: Language | None = None,
+    *,
+    workers: int = 1,
+    pseudonymize: bool = False,
+    key: bytes | None = None,
+    no_text: bool = False,
 ) -> Iterator[PostResult]:
     """Yield each post's symptoms and evidence, lazily and in input order.
 
-    `posts` holds dictionaries or Posts, or is a pandas data frame. Only `text` is required.
-    `nlp` is `en_phq9` by default. More than one of `workers` means spawned processes.
+    posts: Dictionaries, Posts or a pandas data frame. Only `text` is required.
+    nlp: `en_phq9` by default.
+    workers: More than one means spawned processes.
+    pseudonymize: Replace user and post ids by hashes under a fresh key.
+    key: Replace them by hashes under this key.
+    no_text: Give `None` in place of every quotation.
     """
+    privacy = make_privacy(pseudonymize, key, no_text)
     nlp = _load_default() if nlp is None else nlp
     for post, findings in run_pipeline(nlp, iter_posts(posts, by_user=False), workers):
-        assert post.id is not None
-        yield PostResult(id=post.id, user=post.user, kept=post.kept, **findings._asdict())
+        yield privacy.apply(make_post_result(post, findings))
 
 
 def score_users(
-    posts: Iterable[Any], nlp: Language | None = None, *, workers: int = 1
+    posts: Iterable[Any],
+    nlp: Language | None = None,
+    *,
+    workers: int = 1,
+    read: Reading = "first",
+    top: int = 3,
+    timezone: str = "UTC",
+    excerpts: bool = False,
+    assessments: Iterable[Any] | None = None,
+    pseudonymize: bool = False,
+    key: bytes | None = None,
+    no_text: bool = False,
 ) -> list[UserResult]:
     """Score each user, in order of first appearance. Their posts may come in any order.
 
-    The arguments are those of `score_posts`; each post needs a `user` too, and may have a
-    `time`. The score is that of the pipeline's `phq9_users`. With none, it is n / (n + 5),
-    where n counts each symptom once for each post that shows it.
+    Each post needs a `user`, and may have a `time`. The score is that of the pipeline's
+    `phq9_users`. With none, it is n / (n + 5), where n counts each symptom once for each post
+    that shows it. The arguments are those of `score_posts`, and:
+
+    read: Which posts the user model reads past its limit: "first", "latest" or "all".
+    top: The most posts in `top_posts`.
+    timezone: Where a day starts and ends, such as "Europe/Paris".
+    excerpts: Keep every post that holds evidence, whole.
+    assessments: Records or a data frame of `user`, `date` and `phq9_total`. There is then a
+        result for each, from the 14 days before its date.
     """
+    privacy = make_privacy(pseudonymize, key, no_text)
+    settings = Settings(
+        read=read,
+        top=top,
+        timezone=timezone,
+        excerpts=excerpts,
+        assessments=None if assessments is None else make_assessments(assessments),
+    )
     nlp = _load_default() if nlp is None else nlp
-    scorer = _find_scorer(nlp)
+    scorer = find_scorer(nlp)
     if scorer:
         scorer.require_trained()
-    histories = read_histories(posts, nlp, scorer.max_posts if scorer else 0, workers=workers)
-    return [_score_user(history, scorer) for history in histories]
+    users = group_posts(posts, nlp, workers=workers, excerpts=excerpts)
+    return list(map(privacy.apply, summarize_users(users.values(), scorer, settings)))
 
 
-def read_histories(
-    posts: Iterable[Any], nlp: Language, max_posts: int, *, workers: int = 1
-) -> list[History]:
-    histories: dict[str, History] = {}
+def group_posts(
+    posts: Iterable[Any], nlp: Language, *, workers: int = 1, excerpts: bool = False
+) -> dict[str, list[ScoredPost]]:
+    """Each user's scored posts, in the order of the input."""
+    users: dict[str, list[ScoredPost]] = {}
     for post, findings in run_pipeline(nlp, iter_posts(posts, by_user=True), workers):
-        assert post.user is not None
-        if post.user not in histories:
-            histories[post.user] = History(post.user, max_posts)
-        histories[post.user].add(post, findings)
-    return list(histories.values())
-
-
-def _find_scorer(nlp: Language) -> UserScorer | None:
-    """The pipeline's own user model, or else the one inside its `phq9` component."""
-    pipes = [pipe for _, pipe in nlp.pipeline]
-    pipes += [inner for pipe in pipes if isinstance(pipe, Phq9) for _, inner in pipe.nlp.pipeline]
-    return next((pipe for pipe in pipes if isinstance(pipe, UserScorer)), None)
-
-
-def _score_user(history: History, scorer: UserScorer | None) -> UserResult:
-    if not history.words:
-        return history.make_result(None, 0)
-    if scorer is None:
-        count = sum(history.counts.values())
-        return history.make_result(count / (count + COUNT_THRESHOLD), history.posts_with_text)
-    # One at a time, so that not even the rounding depends on who else is in the input.
-    scores = history.get_scores()
-    return history.make_result(scorer.predict([scores])[0], len(scores))
+        scored = make_scored_post(post, findings, excerpts=excerpts)
+        users.setdefault(scored.user, []).append(scored)
+    return users
 
 
 @cache

@@ -1,0 +1,67 @@
+"""The options of every command whose output holds ids or quotations."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ..errors import Phq9Error
+from ..users.posts import USUAL_NAMES, Columns, find_columns
+from ..users.privacy import Privacy, make_privacy
+from .terminal import print_note
+
+# The layouts of Reddit, X and eRisk have these beside the usual names.
+_OTHER_TEXTS = ("title", "full_text")
+_OTHER_IDS = ("id_str", "author_fullname", "permalink")
+
+
+def _option(name: str, help: str, **settings: Any) -> Any:
+    return Option(name, help=help, rich_help_panel="Privacy", **settings)
+
+
+@dataclass(frozen=True)
+class PrivacyOptions:
+    """The arguments of `make_privacy`."""
+
+    pseudonymize: Annotated[
+        bool, _option("--pseudonymize", "Replace user and post ids by hashes, under a fresh key.")
+    ] = False
+    key_file: Annotated[
+        Path | None,
+        _option("--key-file", "Hash them under this key, the same in every run.", metavar="FILE"),
+    ] = None
+    no_text: Annotated[bool, _option("--no-text", "Keep every quotation out.")] = False
+
+    @property
+    def files(self) -> list[Path]:
+        """The inputs that these options name, which no output may replace."""
+        return [self.key_file] if self.key_file else []
+
+    def make_privacy(self, columns: Columns) -> Privacy:
+        """Call it once for a run: it draws the key, checks `--keep` and prints the warnings."""
+        key = _read_key(self.key_file) if self.key_file else None
+        hashing = self.pseudonymize or key is not None
+        if self.no_text:
+            _refuse_kept(columns, ["text"], _OTHER_TEXTS, "text past --no-text")
+        if hashing:
+            _refuse_kept(columns, ["user", "id"], _OTHER_IDS, "ids past --pseudonymize")
+        if columns.keep and (hashing or self.no_text):
+            _warn(f"Kept columns go out as they are. Check them: {', '.join(columns.keep)}.")
+        return make_privacy(self.pseudonymize, key, self.no_text, warn=_warn)
+
+
+def _read_key(path: Path) -> bytes:
+    if not path.exists() or not (key := path.read_bytes().strip()):
+        raise Phq9Error(f"{path}: There is no key here. Make one: openssl rand -hex 32 > {path}")
+    return key
+
+
+def _refuse_kept(columns: Columns, roles: list[str], others: tuple[str, ...], leak: str) -> None:
+    names = [name for role in roles for name in (getattr(columns, role), *USUAL_NAMES[role])]
+    if found := find_columns(columns.keep, (*filter(None, names), *others)):
+        raise Phq9Error(f"--keep {found[0]} would carry {leak}. Leave one of them out.")
+
+
+def _warn(message: str) -> None:
+    print_note(f"Warning: {message}")

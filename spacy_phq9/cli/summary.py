@@ -1,0 +1,62 @@
+"""The options of every command that turns posts into users' rows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from typer import Option
+
+from ..corpus.records import read_records
+from ..errors import Phq9Error
+from ..users.assessments import Assessments, add_assessment
+from ..users.results import Reading
+
+if TYPE_CHECKING:
+    from ..users.summary import Settings
+
+
+def _option(help: str, metavar: str, **settings: Any) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Users", **settings)
+
+
+@dataclass(frozen=True)
+class SummaryOptions:
+    """The arguments of `Settings`."""
+
+    read: Annotated[
+        str, _option("Of over 400 posts, the model reads 'first', 'latest' or 'all'.", "WHICH")
+    ] = "first"
+    top: Annotated[int, _option("List this many posts that most raise the score.", "N", min=0)] = 3
+    timezone: Annotated[str, _option("Where days start, as in 'Europe/Paris'.", "ZONE")] = "UTC"
+    assessments: Annotated[
+        Path | None,
+        _option("A table of user, date and PHQ-9 total. Score the 14 days before each.", "FILE"),
+    ] = None
+    assessments_format: Annotated[
+        str | None, _option("As '%d/%m/%Y', if their dates are not ISO.", "FORMAT")
+    ] = None
+
+    @property
+    def files(self) -> list[Path]:
+        """The inputs that these options name, which no output may replace."""
+        return [self.assessments] if self.assessments else []
+
+    def make_settings(self, *, excerpts: bool = False) -> "Settings":
+        from ..users.summary import Settings
+
+        return Settings(
+            read=cast(Reading, self.read),
+            top=self.top,
+            timezone=self.timezone,
+            excerpts=excerpts,
+            assessments=self._read_assessments(self.assessments) if self.assessments else None,
+        )
+
+    def _read_assessments(self, path: Path) -> Assessments:
+        assessments: Assessments = {}
+        for record in read_records(path):
+            with record.locate_errors():
+                add_assessment(assessments, record.values, self.assessments_format)
+        if not assessments:
+            raise Phq9Error(f"{path}: There are no assessments. Check that it is the right file.")
+        return assessments

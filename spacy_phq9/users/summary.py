@@ -1,0 +1,174 @@
+"""From all of a user's scored posts to their row."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
+from typing import TYPE_CHECKING, Any, get_args
+from zoneinfo import ZoneInfo
+
+from ..errors import Phq9Error
+from ..symptoms import SYMPTOMS, THRESHOLD
+from .assessments import Assessments
+from .quoting import choose_evidence, choose_self_harm, format_time, get_self_harm
+from .ranking import Explanation, explain
+from .results import AssessmentResult, Excerpt, RankedPost, Reading, UserResult
+from .scored import ScoredPost, sort_posts
+from .timeline import WINDOW_DAYS, group_by_day, make_timeline, make_window
+
+if TYPE_CHECKING:
+    from ..pipeline.user_scorer import UserScorer
+
+#: A user with fewer words than this has the status `little_text`.
+MIN_WORDS = 50
+#: The most evidence in a row for one symptom, and for each reason for excluding self-harm.
+MAX_EVIDENCE = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How posts become rows. `score_users` describes each."""
+
+    read: Reading = "first"
+    top: int = 3
+    timezone: str = "UTC"
+    excerpts: bool = False
+    assessments: Assessments | None = None
+
+    def __post_init__(self) -> None:
+        if self.read not in get_args(Reading):
+            raise Phq9Error(f"Cannot read {self.read!r} posts. Use 'first', 'latest' or 'all'.")
+        if self.top < 0:
+            raise Phq9Error(f"Cannot list the top {self.top} posts. Use 0 or more.")
+        _find_zone(self.timezone)
+
+
+def summarize_users(
+    users: Iterable[Sequence[ScoredPost]],
+    scorer: "UserScorer | None",
+    settings: Settings,
+    *,
+    warn: Callable[[str], object] = warnings.warn,
+) -> Iterator[UserResult]:
+    """The rows of each user's posts in turn, then those of assessed users who have no posts."""
+    unseen = dict.fromkeys(settings.assessments or ())
+    unassessed, with_self_harm = 0, 0
+    for posts in users:
+        unseen.pop(posts[0].user, None)
+        results = summarize_user(posts, scorer, settings)
+        if not results:
+            unassessed += 1
+            with_self_harm += get_self_harm(posts) != "none"
+        yield from results
+    for user in unseen:
+        yield from _summarize_assessments(user, [], scorer, settings)
+    if unseen:
+        warn(f"Assessed users with no posts at all: {len(unseen):,}. Check that the ids match.")
+    if unassessed:
+        warn(
+            f"Users with no assessment, and so no row: {unassessed:,}, of whom "
+            f"{with_self_harm:,} mention self-harm. Score without assessments to see them."
+        )
+
+
+def summarize_user(
+    posts: Sequence[ScoredPost], scorer: "UserScorer | None", settings: Settings
+) -> list[UserResult]:
+    """One user's row, or one for each of their assessments. Posts may come in any order."""
+    zone = _find_zone(settings.timezone)
+    user, posts = posts[0].user, sort_posts(_move_to_zone(post, zone) for post in posts)
+    if settings.assessments is not None:
+        return list(_summarize_assessments(user, posts, scorer, settings))
+    summary = _summarize(user, posts, scorer, settings)
+    return [UserResult(**summary, timeline=make_timeline(user, posts), kept=_get_kept(posts))]
+
+
+def _summarize_assessments(
+    user: str, posts: Sequence[ScoredPost], scorer: "UserScorer | None", settings: Settings
+) -> Iterator[AssessmentResult]:
+    days, kept, self_harm = group_by_day(posts), _get_kept(posts), get_self_harm(posts)
+    undated = sum(post.time is None for post in posts if post.words)
+    for day, total in sorted((settings.assessments or {}).get(user, {}).items()):
+        first = day.toordinal() - WINDOW_DAYS
+        recent = [post for i in range(WINDOW_DAYS) for post in days.get(first + i, ())]
+        yield AssessmentResult(
+            **_summarize(user, recent, scorer, settings) | {"undated": undated},
+            timeline=[make_window(user, first, recent)],
+            kept=kept | {name: v for name, v in _get_kept(recent).items() if v not in (None, "")},
+            assessment_date=day.isoformat(),
+            phq9_total=total,
+            self_harm_any_time=self_harm,
+        )
+
+
+def _summarize(
+    user: str, posts: Sequence[ScoredPost], scorer: "UserScorer | None", settings: Settings
+) -> dict[str, Any]:
+    written = [post for post in posts if post.words]
+    explanation = explain(written, scorer, settings.read)
+    dated = [post for post in explanation.posts if post.time]
+    words = sum(post.words for post in written)
+    quotable = [post for post in written if post.evidence]
+    return {
+        "user": user,
+        "score": explanation.score,
+        "status": "ok" if words >= MIN_WORDS else "little_text" if words else "no_text",
+        "posts": len(posts),
+        "posts_used": len(explanation.posts),
+        "read": "all" if len(explanation.posts) == len(written) else settings.read,
+        "read_from": format_time(dated[0]) if dated else None,
+        "read_to": format_time(dated[-1]) if dated else None,
+        "undated": sum(post.time is None for post in written),
+        "words": words,
+        "sentences": sum(post.sentences for post in written),
+        "skipped": sum(post.skipped for post in written),
+        "symptoms": {s: sum(p.symptoms[s] >= THRESHOLD for p in written) for s in SYMPTOMS},
+        "self_harm": get_self_harm(written),
+        "self_harm_evidence": choose_self_harm(quotable, MAX_EVIDENCE),
+        "evidence": choose_evidence(quotable, MAX_EVIDENCE),
+        "symptom_drops": explanation.symptom_drops,
+        "top_posts": _rank_posts(explanation, settings.top),
+        "timezone": settings.timezone,
+        "excerpts": [_make_excerpt(post) for post in quotable] if settings.excerpts else None,
+    }
+
+
+def _rank_posts(explanation: Explanation, top: int) -> list[RankedPost]:
+    pairs = zip(explanation.posts, explanation.post_drops, strict=True)
+    ranked = []
+    for post, drop in sorted((pair for pair in pairs if pair[1] > 0), key=lambda p: -p[1])[:top]:
+        best: dict[str, Any] = {}
+        for evidence in sorted(post.evidence, key=lambda e: -e.score):
+            if not evidence.excluded:
+                best.setdefault(evidence.symptom, evidence)
+        time = format_time(post)
+        ranked.append(RankedPost(id=post.id, time=time, drop=drop, evidence=list(best.values())))
+    return ranked
+
+
+def _make_excerpt(post: ScoredPost) -> Excerpt:
+    return Excerpt(id=post.id, time=format_time(post), text=post.text, evidence=post.evidence)
+
+
+def _get_kept(posts: Sequence[ScoredPost]) -> dict[str, Any]:
+    kept: dict[str, Any] = {}
+    for post in posts:
+        for name, value in post.kept.items():
+            if kept.get(name) in (None, ""):
+                kept[name] = value
+    return kept
+
+
+def _find_zone(name: str) -> tzinfo:
+    try:
+        return UTC if name == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise Phq9Error(f"Unknown time zone {name!r}. Use a name like 'Europe/Paris'.") from None
+
+
+def _move_to_zone(post: ScoredPost, zone: tzinfo) -> ScoredPost:
+    if post.time and post.time.tzinfo is not zone:
+        with suppress(OverflowError):  # The first and the last day of the calendar stay put.
+            return replace(post, time=post.time.astimezone(zone))
+    return post

@@ -6,12 +6,18 @@ from thinc.types import Ragged
 
 
 def Convolution(
-    widths: Sequence[int], filters: int, *, l2: float = 0.0, nI: int | None = None
+    widths: Sequence[int],
+    filters: int,
+    *,
+    l2: float = 0.0,
+    frozen_input: bool = False,
+    nI: int | None = None,
 ) -> Model[Ragged, Ragged]:
     """Slide `filters` kernels of each width along every item, with zeros beyond its ends.
 
     Rows of `nI` columns become rows of `filters * len(widths)`, filter by filter. `l2` adds the
-    gradient of `l2 * sum(W**2)` at each backward pass.
+    gradient of `l2 * sum(W**2)` at each backward pass. `frozen_input` spares the work of the
+    input's gradient, and gives zeros for it.
     """
     return Model(
         "convolution",
@@ -19,32 +25,60 @@ def Convolution(
         init=init,
         dims={"nI": nI, "nO": filters * len(widths)},
         params={"W": None, "b": None},
-        attrs={"widths": list(widths), "l2": l2},
+        attrs={"widths": list(widths), "l2": l2, "frozen_input": frozen_input},
     )
 
 
 def forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Callable[[Ragged], Ragged]]:
-    ops: Any = model.ops
     W: Any = model.get_param("W")
     nO, width, nI = W.shape
-    neighbours = _neighbours(model, X.lengths, width)
-    padded = ops.xp.vstack([X.data, ops.alloc2f(1, nI)])
-    windows = padded[neighbours].reshape(len(X.data), width * nI)
-    Y = ops.gemm(windows, W.reshape(nO, -1), trans2=True) + model.get_param("b")
+    # Gathering costs more than multiplying, so it is done on the side that has fewer columns.
+    slide = _gather_products if nO < nI else _gather_inputs
+    Y, get_gradients = slide(model.ops, X.data, W, _neighbours(model, X.lengths, width))
 
     def backprop(dY: Ragged) -> Ragged:
-        d_rows: Any = ops.as_contig(dY.data)
-        dW = ops.gemm(d_rows, windows, trans1=True).reshape(W.shape) * _taps(model)
-        model.inc_grad("W", dW + 2 * model.attrs["l2"] * W)
-        model.inc_grad("b", d_rows.sum(axis=0))
-        d_windows = ops.gemm(d_rows, W.reshape(nO, -1)).reshape(len(X.data), width, nI)
+        dW, get_dX = get_gradients(model.ops.as_contig(dY.data))
+        model.inc_grad("W", dW * _taps(model) + 2 * model.attrs["l2"] * W)
+        model.inc_grad("b", dY.data.sum(axis=0))
+        frozen = model.attrs["frozen_input"]
+        return Ragged(model.ops.xp.zeros_like(X.data) if frozen else get_dX(), X.lengths)
+
+    return Ragged(Y + model.get_param("b"), X.lengths), backprop
+
+
+def _gather_inputs(ops: Any, X: Any, W: Any, neighbours: Any) -> tuple[Any, Callable]:
+    nO, width, nI = W.shape
+    padded = ops.xp.vstack([X, ops.alloc2f(1, nI)])
+    windows = padded[neighbours].reshape(len(X), width * nI)
+
+    def get_gradients(dY: Any) -> tuple[Any, Callable]:
+        return ops.gemm(dY, windows, trans1=True).reshape(W.shape), lambda: get_dX(dY)
+
+    def get_dX(dY: Any) -> Any:
+        d_windows = ops.gemm(dY, W.reshape(nO, -1)).reshape(len(X), width, nI)
         dX = ops.xp.zeros_like(padded)
         for tap in range(width):
             # Only the padding row is indexed more than once, and it is thrown away.
             dX[neighbours[:, tap]] += d_windows[:, tap]
-        return Ragged(dX[:-1], X.lengths)
+        return dX[:-1]
 
-    return Ragged(Y, X.lengths), backprop
+    return ops.gemm(windows, W.reshape(nO, -1), trans2=True), get_gradients
+
+
+def _gather_products(ops: Any, X: Any, W: Any, neighbours: Any) -> tuple[Any, Callable]:
+    nO, width, nI = W.shape
+    kernels = ops.as_contig(W.transpose(1, 0, 2)).reshape(width * nO, nI)
+    products = ops.xp.vstack([ops.gemm(X, kernels, trans2=True), ops.alloc2f(1, width * nO)])
+    # (width, rows): where each row's term for each tap is, among the products' runs of nO.
+    places = (neighbours * width + ops.xp.arange(width)).T
+
+    def get_gradients(dY: Any) -> tuple[Any, Callable]:
+        d_products = ops.alloc2f(len(X) + 1, width * nO)
+        d_products.reshape(-1, nO)[places] = dY
+        dW = ops.gemm(d_products[:-1], X, trans1=True).reshape(width, nO, nI)
+        return dW.transpose(1, 0, 2), lambda: ops.gemm(d_products[:-1], kernels)
+
+    return products.reshape(-1, nO).take(places, axis=0).sum(axis=0), get_gradients
 
 
 def init(model: Model, X: Ragged | None = None, Y: Ragged | None = None) -> None:

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy
 from spacy.util import registry
 from thinc.api import Model, Ragged, chain, reduce_max
 from thinc.types import Floats2d
@@ -24,6 +25,40 @@ def build_cnn_heads(
     model.set_ref("encoder", encoder)
     model.set_ref("vectors", vectors)
     return model
+
+
+def read_sentences(model: Model, texts: list[str]) -> Floats2d:
+    """All that one pass of the encoder tells of each text, side by side.
+
+    That is its nine logits, its symptom vectors, the sum of its pieces' vectors, and their number.
+    """
+    ops: Any = model.ops
+    encoder, convolution, pool = model.get_ref("vectors").layers
+    pieces = encoder.predict(texts)
+    vectors = pool.predict(convolution.predict(pieces))
+    logits = model.layers[-1].predict(vectors)
+    sums = ops.reduce_sum(pieces.data, pieces.lengths)
+    return ops.xp.hstack([logits, vectors, sums, ops.asarray2f(pieces.lengths[:, None])])
+
+
+def get_row_width(model: Model) -> int:
+    """The number of columns that `read_sentences` gives."""
+    vectors = model.layers[-1].get_dim("nI")
+    return len(SYMPTOMS) + vectors + model.get_ref("encoder").get_dim("nO") + 1
+
+
+def pool_sentences(model: Model, rows: numpy.ndarray) -> dict[str, numpy.ndarray]:
+    """A post's features from the rows of `read_sentences`, less those that are NaN.
+
+    Its "vectors" are max-pooled after a ReLU, so that a sentence that was not read is like one
+    that stirred no kernel. Its "embeddings" are the mean of its pieces' vectors.
+    """
+    rows = rows[~numpy.isnan(rows[:, 0]), len(SYMPTOMS) :]
+    vectors, sums, counts = numpy.split(rows, [model.layers[-1].get_dim("nI"), -1], axis=1)
+    return {
+        "vectors": vectors.max(axis=0, initial=0),
+        "embeddings": sums.sum(axis=0) / max(counts.sum(), 1),
+    }
 
 
 def SeparateLinear(nO: int, size: int) -> Model[Floats2d, Floats2d]:

@@ -24,7 +24,12 @@ def forward(
     # Row -1 is a row of zeros that stands in for the rows that a short item lacks.
     best = xp.full((len(X.lengths), k, len(columns)), -1)
     for i, (start, end) in enumerate(pairwise(accumulate(X.lengths.tolist(), initial=0))):
-        best[i, : end - start] = start + xp.argsort(-data[start:end], axis=0)[:k]
+        # For a small k, this is several times quicker than a sort.
+        left = data[start:end].T.copy()
+        for rank in range(min(k, end - start)):
+            rows = left.argmax(axis=1)
+            left[columns, rows] = -xp.inf
+            best[i, rank] = start + rows
     padded = xp.vstack([data, xp.zeros((1, len(columns)), dtype=data.dtype)])
 
     def backprop(dY: Floats2d) -> Ragged:

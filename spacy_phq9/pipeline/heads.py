@@ -1,6 +1,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 import numpy
@@ -13,9 +14,9 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from ..errors import Phq9Error
-from ..ml import heads  # noqa: F401 (registers the architecture)
-from ..ml.encoder import layer  # noqa: F401
+from ..ml.encoder import layer  # noqa: F401 (registers the architecture)
 from ..ml.encoder.source import DEFAULT_ENCODER
+from ..ml.heads import get_row_width, pool_sentences, read_sentences
 from ..symptoms import SYMPTOMS, THRESHOLD, check_subject
 from .annotations import get_mentions, get_passage, get_skipped, set_mentions, set_skipped
 from .chunks import chunk_by_length
@@ -29,6 +30,9 @@ _TRAINING_CHUNK_SIZE = 4_000
 # Quantisation moves a logit a little, either way. Self-harm gets the benefit of that doubt.
 _SELF_HARM_MARGIN = 0.25
 _MAX_KNOWN = 20_000
+
+#: The key of `Doc.user_data` for the features that a user model needs beyond the nine scores.
+FEATURES_KEY = "phq9_features"
 
 #: A Doc's number of sentences, and the text of each one that is to be read.
 _Inputs = tuple[int, dict[int, str]]
@@ -73,6 +77,8 @@ class SymptomHeads(MultiLabel_TextCategorizer):
 
     exact: Read every sentence, whatever the gate says, and at full precision.
     set_cats: Copy the scores to `doc.cats`.
+
+    `cfg["keep"]` is "vectors" or "embeddings" if the pipeline's user model reads those.
     """
 
     def __init__(
@@ -90,19 +96,26 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         self.subject = check_subject(subject)
         self.exact = exact
         self.set_cats = set_cats
-        self.cfg.update(labels=list(SYMPTOMS), format=FORMAT_VERSION, weights=HEADS_ALONE)
+        self.cfg.update(
+            labels=list(SYMPTOMS), format=FORMAT_VERSION, weights=HEADS_ALONE, keep=None
+        )
         model.get_ref("encoder").attrs["backend"].exact = exact
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self._encode(self._read([doc]), {}, bool(self.cfg["keep"])))
+        return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """On a CPU, the encoder reads one batch while the components before it make the next."""
+        encode = partial(self._encode, known={}, wide=bool(self.cfg["keep"]))
         if self.model.ops.device_type != "cpu":
-            yield from super().pipe(stream, batch_size=batch_size)
+            for docs in minibatch(stream, batch_size):
+                yield from self._finish(docs, partial(encode, self._read(docs)))
             return
-        known: dict[str, numpy.ndarray] = {}
-        pending: deque[tuple[list[Doc], Future[list[numpy.ndarray]]]] = deque()
+        pending: deque[tuple[list[Doc], Callable[[], list[numpy.ndarray]]]] = deque()
         with ThreadPoolExecutor(1) as pool:
             for docs in minibatch(stream, batch_size):
-                pending.append((docs, pool.submit(self._encode, self._read(docs), known)))
+                pending.append((docs, pool.submit(encode, self._read(docs)).result))
                 if len(pending) > 1:
                     yield from self._finish(*pending.popleft())
             if pending:
@@ -110,20 +123,25 @@ class SymptomHeads(MultiLabel_TextCategorizer):
 
     def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
         """For each Doc, (sentences, symptoms) logits, with NaN for a sentence that is skipped."""
-        return self._encode(self._read(docs), {})
+        return self._encode(self._read(docs), {}, wide=False)
+
+    def read(self, docs: Iterable[Doc], *, gated: bool = True) -> list[numpy.ndarray]:
+        """As `predict`, with all the columns of `read_sentences`."""
+        return self._encode(self._read(docs, gated=gated), {}, wide=True)
 
     def get_vectors(self, doc: Doc) -> numpy.ndarray:
-        """The paper's symptom vectors, (symptoms, size), pooled over every sentence of `doc`."""
-        model = self.model.get_ref("vectors")
-        chunks = chunk_by_length(self._get_texts(doc) or [""], _CHUNK_SIZE)
-        pooled = [model.ops.to_numpy(model.predict(chunk)).max(axis=0) for chunk in chunks]
-        return numpy.max(pooled, axis=0).reshape(len(SYMPTOMS), -1)
+        """The paper's symptom vectors, (symptoms, size), pooled over the sentences not skipped."""
+        pooled = pool_sentences(self.model, self.read([doc])[0])
+        return pooled["vectors"].reshape(len(SYMPTOMS), -1)
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[numpy.ndarray]) -> None:
         weights = numpy.array(self.cfg["weights"], dtype="float32")
         if not self.exact:
             weights[SYMPTOMS.index("self_harm"), FEATURES.index("bias")] += _SELF_HARM_MARGIN
-        for doc, logits in zip(docs, scores, strict=True):
+        for doc, rows in zip(docs, scores, strict=True):
+            logits = rows[:, : len(SYMPTOMS)]
+            if self.cfg["keep"] and rows.shape != logits.shape:
+                doc.user_data[FEATURES_KEY] = pool_sentences(self.model, rows)[self.cfg["keep"]]
             matches = rule_mentions(get_mentions(doc))
             mentions, symptoms = weigh(get_passage(doc), matches, logits, weights)
             set_mentions(doc, mentions, symptoms)
@@ -197,12 +215,9 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         check_format(self.cfg, self.name)
         return self
 
-    def _get_texts(self, doc: Doc) -> list[str]:
-        return [" ".join(words) for words in get_inputs(doc, self.subject).values()]
-
     def _training_texts(self, doc: Doc) -> list[str]:
         """Of a long Doc, only the sentences that get a gradient, which bounds the memory used."""
-        texts = self._get_texts(doc)
+        texts = [" ".join(words) for words in get_inputs(doc, self.subject).values()]
         if len(texts) <= len(SYMPTOMS):
             return texts
         # Not `predict`, which would quantise the encoder afresh after every update.
@@ -210,35 +225,36 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         logits = [self.model.ops.to_numpy(self.model.begin_update(chunk)[0]) for chunk in chunks]
         return [texts[i] for i in numpy.unique(numpy.vstack(logits).argmax(axis=0))]
 
-    def _read(self, docs: Iterable[Doc]) -> list[_Inputs]:
+    def _read(self, docs: Iterable[Doc], *, gated: bool = True) -> list[_Inputs]:
         inputs = []
         for doc in docs:
-            own = get_inputs(doc, self.subject, skip=() if self.exact else set(get_skipped(doc)))
+            skip = set(get_skipped(doc)) if gated and not self.exact else ()
+            own = get_inputs(doc, self.subject, skip=skip)
             texts = {i: " ".join(words) for i, words in own.items()}
             inputs.append((len(get_passage(doc).sentences), texts))
         return inputs
 
     def _encode(
-        self, inputs: list[_Inputs], known: dict[str, numpy.ndarray]
+        self, inputs: list[_Inputs], known: dict[str, numpy.ndarray], wide: bool
     ) -> list[numpy.ndarray]:
-        """`known` keeps logits by text, so that a sentence that recurs is encoded once."""
+        """`known` keeps rows by text, so that a sentence that recurs is encoded once."""
         if len(known) > _MAX_KNOWN:
             known.clear()
         new = {text: None for _, texts in inputs for text in texts.values() if text not in known}
         for chunk in chunk_by_length(sorted(new, key=len), _CHUNK_SIZE):
-            known.update(
-                zip(chunk, self.model.ops.to_numpy(self.model.predict(chunk)), strict=True)
-            )
+            rows = read_sentences(self.model, chunk) if wide else self.model.predict(chunk)
+            known.update(zip(chunk, self.model.ops.to_numpy(rows), strict=True))
+        width = get_row_width(self.model) if wide else len(SYMPTOMS)
         outputs = []
         for count, texts in inputs:
-            outputs.append(numpy.full((count, len(SYMPTOMS)), numpy.nan, dtype="float32"))
+            outputs.append(numpy.full((count, width), numpy.nan, dtype="float32"))
             for i, text in texts.items():
                 outputs[-1][i] = known[text]
         return outputs
 
-    def _finish(self, docs: list[Doc], logits: Future[list[numpy.ndarray]]) -> Iterator[Doc]:
+    def _finish(self, docs: list[Doc], encode: Callable[[], list[numpy.ndarray]]) -> Iterator[Doc]:
         try:
-            self.set_annotations(docs, logits.result())
+            self.set_annotations(docs, encode())
         except Exception as error:
             self.get_error_handler()(self.name, self, docs, error)
         else:

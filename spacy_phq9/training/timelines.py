@@ -5,6 +5,7 @@ Nothing else differs between the two: not the number of posts, their lengths or 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -14,10 +15,8 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..errors import Phq9Error
-from ..symptoms import SYMPTOMS
 from ..text.sentences import split_sentences
-from ..users.scoring import score_posts
-from .users import Timeline, load_user_config
+from .users import Timeline, load_user_config, make_timelines
 
 _POOLS = ("support", "personal", "control")
 # Each text is used at one length only, so it goes through the pipeline once. These are the most
@@ -25,8 +24,8 @@ _POOLS = ("support", "personal", "control")
 _LENGTHS = (2, 6, None)
 _LENGTH_SHARES = (0.2, 0.3, 0.5)
 
-#: The symptom scores, of shape (excerpts, 9), for each pool and then each length.
-_Excerpts = list[list[NDArray[numpy.float32]]]
+#: The texts of the excerpts, for each pool and then each length.
+_Excerpts = list[list[NDArray[Any]]]
 
 
 def simulate_timelines(
@@ -34,9 +33,20 @@ def simulate_timelines(
     pools: Mapping[str, Iterable[str]],
     *,
     config: Config | None = None,
-    workers: int = 1,
+    cache: str | Path | None = None,
 ) -> tuple[list[Timeline], list[Timeline]]:
-    """Make users to train on and users to hold out, which share no text.
+    """The users of `simulate_posts`, as `train_user_model` takes them."""
+    train, dev = (
+        make_timelines(nlp, posts, config=config, cache=cache)
+        for posts in simulate_posts(pools, config=config)
+    )
+    return train, dev
+
+
+def simulate_posts(
+    pools: Mapping[str, Iterable[str]], *, config: Config | None = None
+) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """The labelled posts of users to train on and of users to hold out, which share no text.
 
     `pools` holds the texts of "support" forums, of "personal" ones and of "control" ones.
     """
@@ -50,29 +60,27 @@ def simulate_timelines(
             raise Phq9Error(f"The pool {name!r} has too few texts. Give it at least two.")
         texts = [texts[i] for i in rng.permutation(len(texts))]
         held = max(1, int(settings["dev_share"] * len(texts)))
-        dev.append(_score_excerpts(nlp, texts[:held], rng, workers))
-        train.append(_score_excerpts(nlp, texts[held:], rng, workers))
-    held = int(settings["dev_share"] * settings["users"])
+        dev.append(_make_excerpts(texts[:held], rng))
+        train.append(_make_excerpts(texts[held:], rng))
+    users = range(settings["users"])
+    held = int(settings["dev_share"] * len(users))
     return (
-        _draw_users(train, settings["users"] - held, settings, rng),
-        _draw_users(dev, held, settings, rng),
+        _draw_users(train, users[held:], settings, rng),
+        _draw_users(dev, users[:held], settings, rng),
     )
 
 
-def _score_excerpts(
-    nlp: Language, texts: list[str], rng: Generator, workers: int
-) -> list[NDArray[numpy.float32]]:
+def _make_excerpts(texts: list[str], rng: Generator) -> list[NDArray[Any]]:
     kinds = rng.choice(len(_LENGTHS), size=len(texts), p=_LENGTH_SHARES)
-    excerpts = [
+    pairs = [
         (kind, excerpt)
         for kind, text in zip(kinds, texts, strict=True)
         for excerpt in _cut(text, _LENGTHS[kind], rng)
     ]
-    results = score_posts(({"text": text} for _, text in excerpts), nlp, workers=workers)
-    scores = numpy.array([[r.symptoms[s] for s in SYMPTOMS] for r in results], dtype="float32")
-    kinds = numpy.array([kind for kind, _ in excerpts])
+    kinds = numpy.array([kind for kind, _ in pairs])
+    cuts = numpy.array([excerpt for _, excerpt in pairs], dtype=object)
     # A tiny pool may have no text of some length.
-    return [scores[kinds == kind] if kind in kinds else scores for kind in range(len(_LENGTHS))]
+    return [cuts[kinds == kind] if kind in kinds else cuts for kind in range(len(_LENGTHS))]
 
 
 def _cut(text: str, max_sentences: int | None, rng: Generator) -> list[str]:
@@ -87,15 +95,19 @@ def _cut(text: str, max_sentences: int | None, rng: Generator) -> list[str]:
 
 
 def _draw_users(
-    excerpts: _Excerpts, count: int, settings: Mapping[str, Any], rng: Generator
-) -> list[Timeline]:
-    cases = max(1, round(settings["case_share"] * count))
-    return [_draw_user(excerpts, i < cases, settings, rng) for i in range(count)]
+    excerpts: _Excerpts, users: range, settings: Mapping[str, Any], rng: Generator
+) -> list[dict[str, str]]:
+    cases = max(1, round(settings["case_share"] * len(users)))
+    return [
+        {"user": str(user), "text": text, "label": "depression" if i < cases else "control"}
+        for i, user in enumerate(users)
+        for text in _draw_texts(excerpts, i < cases, settings, rng)
+    ]
 
 
-def _draw_user(
+def _draw_texts(
     excerpts: _Excerpts, is_case: bool, settings: Mapping[str, Any], rng: Generator
-) -> Timeline:
+) -> NDArray[Any]:
     count = round(_draw_log_uniform(settings["posts"], rng))
     shares = settings["case_support_share" if is_case else "control_support_share"]
     support = _draw_log_uniform(shares, rng)
@@ -103,11 +115,11 @@ def _draw_user(
     pools = rng.choice(len(_POOLS), size=count, p=[support, personal, 1 - support - personal])
     # Most users write mainly at one length.
     lengths = rng.choice(len(_LENGTHS), size=count, p=rng.dirichlet([0.5] * len(_LENGTHS)))
-    scores = numpy.empty((count, len(SYMPTOMS)), dtype="float32")
+    texts = numpy.empty(count, dtype=object)
     for pool, length in numpy.ndindex(len(_POOLS), len(_LENGTHS)):
         chosen = (pools == pool) & (lengths == length)
-        scores[chosen] = rng.choice(excerpts[pool][length], size=chosen.sum())
-    return Timeline(scores, is_case)
+        texts[chosen] = rng.choice(excerpts[pool][length], size=chosen.sum())
+    return texts
 
 
 def _draw_log_uniform(bounds: Sequence[float], rng: Generator) -> float:

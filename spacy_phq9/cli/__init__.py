@@ -6,6 +6,7 @@ import sys
 import typer
 
 from ..errors import Phq9Error
+from .cohort import cohort
 from .download import download
 from .evaluate import evaluate
 from .groups import expand_groups
@@ -23,7 +24,7 @@ app = typer.Typer(
     # Rich tracebacks can show local variables, which hold people's text.
     pretty_exceptions_enable=False,
 )
-for _command in (score, symptoms, evaluate, train, weak_label, download):
+for _command in (score, symptoms, evaluate, train, cohort, weak_label, download):
     app.command()(expand_groups(_command))
 
 

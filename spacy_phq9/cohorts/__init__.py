@@ -1,0 +1,1 @@
+"""Build a labelled set of users from a dump of posts."""

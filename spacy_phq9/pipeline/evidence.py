@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy
 
 from ..symptoms import SYMPTOMS, THRESHOLD
+from ..text.words import normalize
 from .annotations import HEADS, Mention, Passage
 
 #: What the score of a symptom in a sentence is a weighted sum of, before the sigmoid.
 FEATURES = ("logit", "match", "excluded_match", "bias")
 #: Weights under which the heads alone decide.
 HEADS_ALONE = [[1.0, 0.0, 0.0, 0.0] for _ in SYMPTOMS]
+_CONDITIONS = frozenset(["if", "unless"])
+_OUTCOMES = frozenset(["will", "would", "going"])
 
 
 def rule_mentions(mentions: list[Mention]) -> list[Mention]:
@@ -47,6 +50,8 @@ def weigh(
                 scores[row] *= features[row, :, 1]
             else:
                 scores[row, column] *= features[row, column, 1]
+        elif _is_conditional_threat(passage, match):
+            scores[row, column] *= features[row, column, 1]
     # Rounded here, so that the threshold means the same to us and to a reader of the output.
     scores = scores.astype("float64").round(4)
     mentions = []
@@ -58,6 +63,15 @@ def weigh(
         start, end, _ = passage.sentences[row]
         mentions.append(Mention(SYMPTOMS[column], start, end, HEADS, float(scores[row, column])))
     return mentions, dict(zip(SYMPTOMS, scores.max(axis=0, initial=0).tolist(), strict=True))
+
+
+def _is_conditional_threat(passage: Passage, match: Mention) -> bool:
+    """As in "If I fail I'll end it", which the heads take for a plain statement of intent."""
+    if match.symptom != "self_harm" or match.reason != "conditional" or not match.cue:
+        return False
+    words = passage.sentences[passage.index_at(match.start)].norms
+    cue = normalize(passage.text[match.cue[0] : match.cue[1]])
+    return not _CONDITIONS.isdisjoint(words) and not _OUTCOMES.isdisjoint(cue)
 
 
 def _cell(passage: Passage, match: Mention) -> tuple[int, int]:

@@ -8,11 +8,8 @@ from spacy.language import Language
 
 from ..corpus.labels import LabelledText
 from ..errors import Phq9Error
-from ..pipeline.annotations import get_mentions, get_passage
-from ..pipeline.evidence import get_features, rule_mentions
-from ..pipeline.heads import SymptomHeads
 from ..symptoms import SYMPTOMS
-from .docs import annotate, find_heads
+from .docs import find_heads, read_features
 
 #: What a miss costs, where a false alarm costs 1. F1 is highest a little above 1.
 MISS_COSTS = dict.fromkeys(SYMPTOMS, 1.3) | {"self_harm": 4.0}
@@ -26,24 +23,17 @@ def calibrate(nlp: Language, texts: Sequence[LabelledText]) -> None:
     This is one logistic regression. The symptoms share the weights of the logit and of the rules'
     verdicts, and each has a bias.
     """
-    heads = find_heads(nlp)
-    features = get_text_features(nlp, heads, texts)
+    read = read_features(nlp, ((text.text, text.subject) for text in texts))
+    features = numpy.array([_pick_best(sentences) for _, sentences in read])
     labels = numpy.array([[text.labels[s] for s in SYMPTOMS] for text in texts], dtype="float32")
-    heads.cfg["weights"] = fit_weights(features, labels).round(4).tolist()
+    find_heads(nlp).cfg["weights"] = fit_weights(features, labels).round(4).tolist()
 
 
-def get_text_features(
-    nlp: Language, heads: SymptomHeads, texts: Sequence[LabelledText]
-) -> numpy.ndarray:
-    """(texts, symptoms, features), each symptom's from the sentence with its highest logit."""
-    docs = annotate(nlp, [(text.text, text.subject) for text in texts])
-    rows = []
-    for doc, logits in zip(docs, heads.predict(docs), strict=True):
-        features = get_features(get_passage(doc), rule_mentions(get_mentions(doc)), logits)
-        padded = numpy.vstack([features, numpy.full((1, *features.shape[1:]), numpy.nan)])
-        best = numpy.nan_to_num(padded[..., 0], nan=-numpy.inf).argmax(axis=0)
-        rows.append(padded[best, range(len(SYMPTOMS))])
-    return numpy.array(rows)
+def _pick_best(features: numpy.ndarray) -> numpy.ndarray:
+    """(symptoms, features), each symptom's from the sentence with its highest logit, or NaN."""
+    padded = numpy.vstack([features, numpy.full((1, *features.shape[1:]), numpy.nan)])
+    best = numpy.nan_to_num(padded[..., 0], nan=-numpy.inf).argmax(axis=0)
+    return padded[best, range(len(SYMPTOMS))]
 
 
 def fit_weights(features: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray:

@@ -7,16 +7,13 @@ from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.util import minibatch
 from thinc.api import Adam, fix_random_seed, warmup_linear
 
 from ..errors import Phq9Error
-from ..pipeline.annotations import get_mentions, get_passage
-from ..pipeline.evidence import get_features, rule_mentions
 from ..pipeline.gate import Gate, get_matched
 from ..pipeline.inputs import get_inputs
 from ..symptoms import SYMPTOMS
-from .docs import annotate, find_heads, remove_gate
+from .docs import find_heads, read_features, remove_gate
 
 #: The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
 MAX_LOSS = 0.025
@@ -48,13 +45,10 @@ def ask_heads(nlp: Language, texts: Iterable[tuple[str, str | None]]) -> Lesson:
     heads = find_heads(nlp)
     weights = numpy.array(heads.cfg["weights"])
     rows = []
-    for batch in minibatch(texts, 1000):
-        docs = annotate(nlp, batch)
-        for doc, logits in zip(docs, heads.predict(docs), strict=True):
-            features = get_features(get_passage(doc), rule_mentions(get_mentions(doc)), logits)
-            combined, matched = (features * weights).sum(axis=2), get_matched(doc)
-            inputs = get_inputs(doc, heads.subject).items()
-            rows += [(words, combined[i], i in matched) for i, words in inputs]
+    for doc, features in read_features(nlp, texts):
+        combined, matched = (features * weights).sum(axis=2), get_matched(doc)
+        inputs = get_inputs(doc, heads.subject).items()
+        rows += [(words, combined[i], i in matched) for i, words in inputs]
     if not rows:
         raise Phq9Error("There is no text to train the gate on. Give it some posts.")
     words, *arrays = zip(*rows, strict=True)

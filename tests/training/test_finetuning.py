@@ -12,7 +12,7 @@ from spacy_phq9.corpus.labels import LabelledText
 from spacy_phq9.training.calibration import MISS_COSTS, fit_weights
 from spacy_phq9.training.examples import make_examples
 from spacy_phq9.training.finetuning import fine_tune
-from spacy_phq9.training.gate import Lesson, fit_thresholds
+from spacy_phq9.training.gate import Lesson, ask_heads, fit_thresholds
 
 DAYS = ["Monday", "Tuesday", "Friday", "Sunday"]
 # A community's own phrase for fatigue, in whole posts that label no other symptom.
@@ -72,6 +72,13 @@ def test_calibration_recovers_known_weights():
     labels[::7] = numpy.nan
     truth[:, 3] += numpy.log(list(MISS_COSTS.values()))
     assert fit_weights(features, labels) == pytest.approx(truth, abs=0.1)
+
+
+def test_the_gate_learns_from_every_sentence_under_its_own_subject(nlp):
+    text = "The soup was lovely. She cannot sleep."
+    lesson = ask_heads(nlp, [(text, None), ("", None), (text, "patient")])
+    assert lesson.matched.tolist() == [False, True, False, True]
+    assert (lesson.logits[:, SYMPTOMS.index("sleep")] >= 0).tolist() == [False, False, False, True]
 
 
 def make_lesson(count):

@@ -14,7 +14,7 @@ _COLUMNS = "Columns (found by their usual names, unless named here)"
 
 Files = Annotated[
     list[Path] | None,
-    Argument(metavar="FILE", help="JSON lines, CSV or TSV, gzipped or not.", show_default=False),
+    Argument(metavar="FILE", help="Tables, archives, text files or folders.", show_default=False),
 ]
 Example = Annotated[bool, Option("--example", help="Read the fictional posts that come with phq9.")]
 Output = Annotated[

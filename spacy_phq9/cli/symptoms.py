@@ -1,35 +1,85 @@
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
-from ..corpus.posts import read_posts
+from typer import Option
+
+from ..corpus.source import Source
+from ..errors import Phq9Error
+from ..report.terminal import draw_evidence
+from ..runs.symptoms import make_job
 from ..users.posts import Columns
+from ..users.results import PostResult
+from ..users.scored import make_post_result
 from . import options
-from .files import check_files, choose_inputs, deliver
-from .terminal import show_progress
+from .files import check_kept, check_outputs, choose_inputs, deliver
+from .options import ModelOptions
+from .privacy import PrivacyOptions
+from .reading import ReadOptions
+from .running import RunOptions, describe_privacy
+from .terminal import print_table
 
 
 def symptoms(
     files: options.Files = None,
     output: options.Output = None,
+    text: Annotated[
+        str | None, Option(help="Show the evidence in this one text, in place of FILE.")
+    ] = None,
     example: options.Example = False,
-    model: options.Model = "en_phq9",
-    encoder: options.Encoder = None,
-    subject: options.Subject = None,
-    exact: options.Exact = False,
-    device: options.Device = "cpu",
-    workers: options.Workers = 1,
-    text_column: options.TextColumn = None,
-    user_column: options.UserColumn = None,
-    id_column: options.IdColumn = None,
-    keep: options.Keep = None,
+    *,
+    model: ModelOptions,
+    privacy: PrivacyOptions,
+    reading: ReadOptions,
+    running: RunOptions,
 ) -> None:
     """Find the symptoms in each post, with the evidence."""
-    inputs = choose_inputs(files, example)
-    columns = Columns(text=text_column, user=user_column, id=id_column, keep=tuple(keep or ()))
-    total = check_files(inputs, output, columns, by_user=False)
+    if text is not None:
+        if files or example:
+            raise Phq9Error("--text takes the place of FILE. Give one or the other.")
+        _show_text(text, output, model, privacy)
+        return
+    source = reading.open(choose_inputs(files, example))
+    check_outputs([output], [*source.files, *privacy.files])
+    check_kept(source.columns.keep, PostResult)
+    with run_symptoms(source, output, model, privacy, running) as posts:
+        deliver(posts, output)
 
-    from .. import load, score_posts
 
-    nlp = load(model, subject=subject, encoder=encoder, exact=exact, device=device)
-    # Rows that stream to the terminal would tear the bar.
-    with show_progress(total, enabled=bool(output) or not sys.stdout.isatty()) as track:
-        deliver(track(score_posts(read_posts(inputs, columns), nlp, workers=workers)), output)
+@contextmanager
+def run_symptoms(
+    source: Source,
+    output: Path | None,
+    model: ModelOptions,
+    privacy: PrivacyOptions,
+    running: RunOptions,
+    *,
+    command: str = "symptoms",
+) -> Iterator[Iterator[PostResult]]:
+    """Give the posts' rows, with `privacy` applied. Write `output` within the block."""
+    protection = privacy.make_privacy(source.columns)
+    with running.start(
+        make_job(**asdict(model)),
+        source,
+        output,
+        command=command,
+        settings=asdict(model) | describe_privacy(protection),
+        anonymous=protection.key is not None,
+        other_inputs=privacy.files,
+    ) as run:
+        yield (protection.apply(make_post_result(post, findings)) for post, findings in run)
+
+
+def _show_text(
+    text: str, output: Path | None, model: ModelOptions, privacy: PrivacyOptions
+) -> None:
+    check_outputs([output], privacy.files)
+    protection = privacy.make_privacy(Columns())
+
+    from .. import score_posts
+
+    (row,) = map(protection.apply, score_posts([{"text": text}], model.load()))
+    shown = None if privacy.no_text else text
+    deliver([row], output, show=lambda _: print_table(draw_evidence(shown, row.to_dict())))

@@ -1,6 +1,6 @@
 """Tables, notes and the progress bar. Anything from an input is printed as plain text."""
 
-import re
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,14 +9,13 @@ from itertools import groupby, islice
 from typing import Any
 
 from rich import box, progress
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from ..users.results import Evidence, PostResult, Result, UserResult
+from ..report.terminal import make_printable
+from ..users.results import AssessmentResult, Evidence, PostResult, Result, UserResult
 
-# Control characters could move the cursor, and bidirectional overrides reorder the line.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _ROWS_PER_TABLE = 1_000
 _SCORE_CAPTION = (
     "A score is not a diagnosis, a PHQ-9 total or a probability. -o saves all evidence."
@@ -24,7 +23,11 @@ _SCORE_CAPTION = (
 
 
 def print_note(message: str) -> None:
-    print(_UNPRINTABLE.sub(" ", message), file=sys.stderr)
+    print(make_printable(message), file=sys.stderr)
+
+
+def print_warning(message: str) -> None:
+    print_note(f"Warning: {message}")
 
 
 @contextmanager
@@ -50,7 +53,9 @@ def make_table(*headers: str, caption: str | None = None) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, caption=caption, caption_justify="left")
 
 
-def print_table(table: Table) -> None:
+def print_table(table: RenderableType) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A legacy code page has no emoji.
     Console().print(table)
 
 
@@ -60,6 +65,8 @@ def print_results(results: Iterable[Result]) -> None:
         kept = list(rows[0].kept)
         if isinstance(rows[0], UserResult):
             headers = ["user", *kept, "score", "posts", "self-harm", "evidence (posts)"]
+            if isinstance(rows[0], AssessmentResult):
+                headers.insert(1 + len(kept), "assessed (PHQ-9)")
             table = make_table(*headers, caption=_SCORE_CAPTION)
         else:
             table = make_table("id", *kept, "user", "evidence (score)")
@@ -76,10 +83,16 @@ def _describe_user(user: UserResult) -> list[Text]:
     status = "" if user.status == "ok" else user.status.replace("_", " ")
     groups = groupby(user.evidence, key=lambda evidence: evidence.symptom)
     lines = [_describe_evidence(next(group), user.symptoms[symptom]) for symptom, group in groups]
+    assessment = []
+    if isinstance(user, AssessmentResult):
+        total = "" if user.phq9_total is None else f" ({user.phq9_total:g})"
+        assessment.append(Text(user.assessment_date + total))
+    read = "" if user.read == "all" else f"{user.read} {user.posts_used} of "
     return [
         Text(_plain(user.user)),
+        *assessment,
         Text(f"{score}\n{status}".strip()),
-        Text(str(user.posts)),
+        Text(f"{read}{user.posts}"),
         Text(user.self_harm, style="" if user.self_harm == "none" else "bold"),
         Text("\n").join(lines),
     ]
@@ -91,7 +104,7 @@ def _describe_post(post: PostResult) -> list[Text]:
 
 
 def _describe_evidence(evidence: Evidence, figure: object) -> Text:
-    quote = f': "{_plain(evidence.text)}"'
+    quote = f': "{_plain(evidence.text)}"' if evidence.text else ""
     if evidence.excluded:
         reason = evidence.excluded.replace("_", " ")
         return Text(f"{evidence.symptom}, not counted ({reason}){quote}", style="dim")
@@ -99,4 +112,4 @@ def _describe_evidence(evidence: Evidence, figure: object) -> Text:
 
 
 def _plain(value: object) -> str:
-    return "" if value is None else _UNPRINTABLE.sub(" ", str(value))
+    return "" if value is None else make_printable(str(value))

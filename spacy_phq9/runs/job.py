@@ -8,20 +8,21 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 R = TypeVar("R")
+Find = Callable[["Language", list[str]], list[Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job(Generic[R]):
-    """`find` and `restore` are module-level functions, or partials of them, for pickle's sake."""
+    """A pipeline, and how to get from it a record for each text."""
 
     #: The kind of record. Runs share stored records only if it is the same.
     name: str
     #: Takes `device=`. It runs in this process, and workers get a copy of the pipeline.
     load: Callable[..., "Language"]
     #: Gives a record for each text, which holds none of the text and which msgpack can store.
-    find: Callable[["Language", list[str]], list[Any]]
+    find: Find
     #: Makes a record from what msgpack gives back, in which tuples have become lists.
-    restore: Callable[[Any], R]
+    restore: Callable[[Any], R] = lambda record: record
     device: str = "cpu"
     #: Whatever changes the records and is not in the pipeline's config or bytes.
     settings: dict[str, Any] = field(default_factory=dict)

@@ -6,75 +6,98 @@ import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import srsly
-import torch
-from spacy.language import Language
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import Phq9Error
-from .findings import Findings, find_symptoms
+from ..scratch import make_scratch
 from .posts import Post
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from .findings import Findings
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+# The first chunks' size. Later ones are larger, which suits the encoder, but stay a small part of
+# the input, so that workers finish together.
 _CHUNK_POSTS = 1_000
 _CHUNK_CHARACTERS = 1_000_000  # About 200,000 words.
+_CHUNKS_PER_STEP = 8
+_MAX_GROWTH = 4
 _CHUNKS_PER_WORKER = 2
 
 
 def run_pipeline(
-    nlp: Language, posts: Iterable[Post], workers: int
-) -> Iterator[tuple[Post, Findings]]:
-    if workers < 1:
-        raise Phq9Error(f"Cannot run with {workers} workers. Use 1 or more.")
-    chunks = _make_chunks(posts)
-    if workers == 1:
-        done = ((chunk, find_symptoms(nlp, [post.text for post in chunk])) for chunk in chunks)
-        return _flatten(done)
-    return _flatten(_run_in_workers(nlp, chunks, workers))
+    nlp: "Language", posts: Iterable[Post], workers: int
+) -> Iterator[tuple[Post, "Findings"]]:
+    from .findings import find_symptoms
+
+    tasks = ((chunk, [post.text for post in chunk]) for chunk in make_chunks(posts))
+    for chunk, findings in map_texts(nlp, find_symptoms, tasks, workers):
+        yield from zip(chunk, findings, strict=True)
 
 
-def _make_chunks(posts: Iterable[Post]) -> Iterator[list[Post]]:
+def make_chunks(posts: Iterable[Post]) -> Iterator[list[Post]]:
+    """The cuts depend on the texts alone, so that every engine gives a model the same batches."""
     chunk: list[Post] = []
-    characters = 0
+    characters = count = 0
+    growth = 1
     for post in posts:
         chunk.append(post)
         characters += len(post.text)
-        if len(chunk) == _CHUNK_POSTS or characters >= _CHUNK_CHARACTERS:
+        if len(chunk) == growth * _CHUNK_POSTS or characters >= growth * _CHUNK_CHARACTERS:
             yield chunk
-            chunk, characters = [], 0
+            chunk, characters, count = [], 0, count + 1
+            growth = min(1 + count // _CHUNKS_PER_STEP, _MAX_GROWTH)
     if chunk:
         yield chunk
 
 
-def _flatten(done: Iterable[tuple[list[Post], list[Findings]]]) -> Iterator[tuple[Post, Findings]]:
-    for chunk, findings in done:
-        yield from zip(chunk, findings, strict=True)
+def map_texts(
+    nlp: "Language",
+    find: Callable[["Language", list[str]], T],
+    tasks: Iterable[tuple[K, list[str]]],
+    workers: int,
+) -> Iterator[tuple[K, T]]:
+    """Each task's key, which stays in this process, and what `find` gives for its texts."""
+    if workers < 1:
+        raise Phq9Error(f"Cannot run with {workers} workers. Use 1 or more.")
+    if workers == 1:
+        return ((key, find(nlp, texts)) for key, texts in tasks)
+    return _map_in_workers(nlp, find, tasks, workers)
 
 
-def _run_in_workers(
-    nlp: Language, chunks: Iterable[list[Post]], workers: int
-) -> Iterator[tuple[list[Post], list[Findings]]]:
-    with TemporaryDirectory(prefix="phq9-") as folder:
+def _map_in_workers(
+    nlp: "Language",
+    find: Callable[["Language", list[str]], T],
+    tasks: Iterable[tuple[K, list[str]]],
+    workers: int,
+) -> Iterator[tuple[K, T]]:
+    import srsly
+
+    with make_scratch() as folder:
         # Not an argument of the worker: sending a large one blocks for ever if the worker dies
         # while starting.
-        path = Path(folder) / "nlp.pickle"
-        path.write_bytes(srsly.pickle_dumps(nlp))
+        path = folder / "nlp.pickle"
+        path.write_bytes(srsly.pickle_dumps((nlp, find)))
         # A fork can hang once torch has run.
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-        pending: deque[tuple[list[Post], Future[list[Findings]]]] = deque()
+        pending: deque[tuple[K, Future[T]]] = deque()
         try:
-            for chunk in chunks:
-                pending.append((chunk, pool.submit(_work, path, [post.text for post in chunk])))
+            for key, texts in tasks:
+                pending.append((key, pool.submit(_work, path, texts)))
                 if len(pending) == workers * _CHUNKS_PER_WORKER:
                     oldest, future = pending.popleft()
                     yield oldest, future.result()
-            for chunk, future in pending:
-                yield chunk, future.result()
+            for key, future in pending:
+                yield key, future.result()
         except BrokenProcessPool:
             raise Phq9Error(
                 "A worker process died. If memory ran out, use fewer workers. In a script, "
@@ -85,9 +108,12 @@ def _run_in_workers(
 
 
 def _start_worker() -> None:
-    torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+    import torch
+
+    torch.set_num_threads(1)
 
 
 def _exit_with_parent() -> None:
@@ -96,10 +122,11 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _work(path: Path, texts: list[str]) -> list[Findings]:
-    return find_symptoms(_load_pipeline(path), texts)
+def _work(path: Path, texts: list[str]) -> Any:
+    nlp, find = _load_pickle(path)
+    return find(nlp, texts)
 
 
 @cache
-def _load_pipeline(path: Path) -> Language:
+def _load_pickle(path: Path) -> Any:
     return pickle.loads(path.read_bytes())

@@ -1,23 +1,37 @@
 import json
 import sys
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 from rich.table import Table
 from typer import Option
 
-from ..corpus.labels import find_label_kind, read_labelled_texts, read_split, read_user_labels
+from ..corpus.labels import find_label_kind, read_labelled_texts, read_user_labels
+from ..corpus.source import Source
 from ..corpus.writers import check_output, replace_when_done
-from ..users.posts import Columns, Post
+from ..errors import Phq9Error
+from ..users.assessments import MAX_TOTAL
+from ..users.posts import Post
+from ..users.results import UserResult
 from . import options
-from .files import choose_inputs
+from .options import ModelOptions
+from .reading import ReadOptions, report_counts
+from .summary import SummaryOptions
 from .terminal import make_table, print_note, print_table, show_progress
 
 if TYPE_CHECKING:
-    from ..training.evaluation import Estimate, Prevalence, TextMetrics, UserMetrics
+    from ..training.evaluation import (
+        AssessmentMetrics,
+        Estimate,
+        Prevalence,
+        TextMetrics,
+        UserMetrics,
+    )
+    from ..users.summary import Settings
 
 _FORMAT_VERSION = 1
 
@@ -38,60 +52,45 @@ def evaluate(
     min_positives: Annotated[
         int, Option(min=1, help="A symptom with fewer is left out of the macro-F1.")
     ] = 10,
+    cutoff: Annotated[
+        int, Option(min=1, max=MAX_TOTAL, help="The lowest PHQ-9 total of a case.")
+    ] = 10,
     seed: Annotated[int, Option(min=0, help="The seed of the bootstrap.")] = 0,
-    model: options.Model = "en_phq9",
-    encoder: options.Encoder = None,
-    subject: options.Subject = None,
-    exact: options.Exact = False,
-    device: options.Device = "cpu",
     workers: options.Workers = 1,
-    text_column: options.TextColumn = None,
-    user_column: options.UserColumn = None,
-    time_column: options.TimeColumn = None,
-    time_format: options.TimeFormat = None,
-    label_column: options.LabelColumn = None,
+    *,
+    model: ModelOptions,
+    reading: ReadOptions,
+    summary: SummaryOptions,
 ) -> None:
-    """Measure a model on labelled texts or users, or count the symptoms in unlabelled posts."""
-    inputs = choose_inputs(files)
+    """Measure a model on labelled texts, labelled users or PHQ-9 totals, or count symptoms."""
+    if not files:
+        raise Phq9Error("There is no input. Name a file of texts or posts.")
+    source = reading.open(files, split=split)
     if output:
-        check_output(output, inputs, [".json"])
-    columns = Columns(text=text_column, user=user_column, time=time_column, time_format=time_format)
-    kind = find_label_kind(inputs, columns, label=label_column)
+        check_output(output, [*source.files, *summary.files], [".json"])
+    settings = replace(summary.make_settings(), top=0)
+    kind = "assessments" if summary.assessments else find_label_kind(source) or "prevalence"
+
+    from ..training import evaluation
+
+    metrics: TextMetrics | UserMetrics | AssessmentMetrics | Prevalence
     if kind == "symptoms":
-        texts = read_labelled_texts(inputs, columns, split=split)
-        texts.sort(key=lambda text: subject or text.subject or "")
+        metrics = _evaluate_texts(source, model, workers, min_positives, seed)
+        table = _tabulate_texts(metrics, min_positives)
     elif kind == "users":
-        is_case = read_user_labels(inputs, columns, label=label_column or "label", split=split)
-    total = sum(1 for _ in read_split(inputs, columns, split=split))
-    posts = (post for _, post in read_split(inputs, columns, split=split, by_user=kind == "users"))
-
-    from .. import load, score_posts, score_users
-    from ..training.evaluation import evaluate_texts, evaluate_users, measure_prevalence
-
-    load_for = partial(load, model, encoder=encoder, exact=exact, device=device)
-    metrics: TextMetrics | UserMetrics | Prevalence
-    with show_progress(total) as track:
-        if kind == "users":
-            users = score_users(track(posts), load_for(subject=subject), workers=workers)
-            metrics = evaluate_users(users, is_case, seed=seed)
-            table = _tabulate_users(metrics)
-        elif kind == "symptoms":
-            scores = (
-                post.symptoms
-                for whose, group in groupby(texts, key=lambda text: subject or text.subject)
-                for post in score_posts(
-                    (Post(text.text) for text in group), load_for(subject=whose), workers=workers
-                )
-            )
-            labels = [text.labels for text in texts]
-            metrics = evaluate_texts(track(scores), labels, min_positives=min_positives, seed=seed)
-            table = _tabulate_texts(metrics, min_positives)
-        else:
-            results = score_posts(posts, load_for(subject=subject), workers=workers)
-            metrics = measure_prevalence(post.symptoms for post in track(results))
-            table = _tabulate_prevalence(metrics)
-    run = {"format": _FORMAT_VERSION, "kind": kind or "prevalence", "model": model}
-    figures = run | asdict(metrics)
+        is_case = read_user_labels(source)
+        users = _score_users(source, model, workers, settings)
+        metrics = evaluation.evaluate_users(users, is_case, seed=seed)
+        table = _tabulate_users(metrics)
+    elif kind == "assessments":
+        users = _score_users(source, model, workers, settings)
+        metrics = evaluation.evaluate_assessments(users, cutoff=cutoff, seed=seed)
+        table = _tabulate_assessments(metrics)
+    else:
+        metrics = evaluation.measure_prevalence(_score_posts(source, model, workers))
+        table = _tabulate_prevalence(metrics)
+    report_counts(source)
+    figures = {"format": _FORMAT_VERSION, "kind": kind, "model": model.model} | asdict(metrics)
     if output or sys.stdout.isatty():
         print_table(table)
     else:
@@ -100,6 +99,57 @@ def evaluate(
         with replace_when_done(output) as path:
             path.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
         print_note(f"Wrote {output}")
+
+
+def _evaluate_texts(
+    source: Source, model: ModelOptions, workers: int, min_positives: int, seed: int
+) -> "TextMetrics":
+    texts = sorted(read_labelled_texts(source), key=lambda t: model.subject or t.subject or "")
+
+    from .. import score_posts
+    from ..training.evaluation import evaluate_texts
+
+    scores = (
+        post.symptoms
+        for whose, group in groupby(texts, key=lambda text: model.subject or text.subject)
+        for post in score_posts(
+            (Post(text.text) for text in group),
+            replace(model, subject=whose).load(),
+            workers=workers,
+        )
+    )
+    labels = [text.labels for text in texts]
+    with show_progress(len(texts)) as track:
+        return evaluate_texts(track(scores), labels, min_positives=min_positives, seed=seed)
+
+
+def _score_posts(source: Source, model: ModelOptions, workers: int) -> Iterator[dict[str, float]]:
+    total = sum(1 for _ in source.read())
+
+    from .. import score_posts
+
+    with show_progress(total) as track:
+        for post in track(score_posts(source.read(), model.load(), workers=workers)):
+            yield post.symptoms
+
+
+def _score_users(
+    source: Source, model: ModelOptions, workers: int, settings: "Settings"
+) -> Iterator[UserResult]:
+    total = sum(1 for _ in source.read(by_user=True))
+
+    from ..runs.grouping import group_items
+    from ..users.findings import find_scorer
+    from ..users.scored import make_scored_post
+    from ..users.summary import summarize_users
+    from ..users.workers import run_pipeline
+
+    nlp = model.load()
+    with show_progress(total) as track, TemporaryDirectory(prefix="phq9-") as scratch:
+        found = track(run_pipeline(nlp, source.read(by_user=True), workers))
+        posts = (make_scored_post(post, findings) for post, findings in found)
+        users = group_items(((post.user, post) for post in posts), Path(scratch))
+        yield from summarize_users(users, find_scorer(nlp), settings, warn=print_note)
 
 
 def _tabulate_texts(metrics: "TextMetrics", min_positives: int) -> Table:
@@ -130,6 +180,22 @@ def _tabulate_users(metrics: "UserMetrics") -> Table:
     return table
 
 
+def _tabulate_assessments(metrics: "AssessmentMetrics") -> Table:
+    caption = (
+        f"{metrics.assessments:,} assessments of {metrics.participants:,} participants; "
+        f"{metrics.cases:,} have a total of {metrics.cutoff} or more."
+    )
+    if metrics.left_out:
+        caption += f" {metrics.left_out:,} more have no total or no text."
+    table = make_table("measure", "value (95% interval, by participant)", caption=caption)
+    table.add_row("Pearson's r", _format(metrics.pearson))
+    table.add_row("Spearman's rho", _format(metrics.spearman))
+    table.add_row("AUC", _format(metrics.auc), style="bold")
+    table.add_row("sensitivity at 0.5", _format(metrics.sensitivity))
+    table.add_row("specificity at 0.5", _format(metrics.specificity))
+    return table
+
+
 def _tabulate_prevalence(metrics: "Prevalence") -> Table:
     table = make_table("symptom", "share of posts", caption=f"{metrics.rows:,} unlabelled posts.")
     for symptom, share in metrics.symptoms.items():
@@ -139,4 +205,7 @@ def _tabulate_prevalence(metrics: "Prevalence") -> Table:
 
 
 def _format(estimate: "Estimate | None") -> str:
-    return f"{estimate.value:.3f} ({estimate.low:.3f}-{estimate.high:.3f})" if estimate else "none"
+    if estimate is None:
+        return "none"
+    to = " to " if estimate.low < 0 else "-"
+    return f"{estimate.value:.3f} ({estimate.low:.3f}{to}{estimate.high:.3f})"

@@ -14,8 +14,8 @@ from thinc.types import Ragged
 from ..symptoms import SYMPTOMS, THRESHOLD
 from .user_cnn import read_posts
 
-# Posts times kernels. It bounds the memory for a user with very many posts.
-_BLOCK_SIZE = 100_000
+# Posts times kernels. So many at once stay in the processor's cache.
+_BLOCK_SIZE = 20_000
 
 
 def omit_each_post(model: Model, features: NDArray[Any]) -> tuple[float, NDArray[numpy.float64]]:

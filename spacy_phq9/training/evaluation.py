@@ -1,4 +1,4 @@
-"""Measure a pipeline on labelled texts, on labelled users, or on posts with no labels."""
+"""Measure a pipeline on labelled texts, on labelled or assessed users, or on unlabelled posts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import Phq9Error
 from ..symptoms import SYMPTOMS, THRESHOLD
-from ..users.results import UserResult
+from ..users.results import AssessmentResult, UserResult
 
 _RESAMPLES = 1_000
 
@@ -53,6 +53,24 @@ class UserMetrics:
     precision: Estimate
     recall: Estimate
     f1: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class AssessmentMetrics:
+    """An estimate is `None` where it is undefined, as an AUC is with no cases."""
+
+    assessments: int
+    participants: int
+    #: The assessments whose total is `cutoff` or more.
+    cases: int
+    #: The assessments with no total, or with no text in the 14 days before.
+    left_out: int
+    cutoff: int
+    pearson: Estimate | None
+    spearman: Estimate | None
+    auc: Estimate | None
+    sensitivity: Estimate | None
+    specificity: Estimate | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,12 +124,13 @@ def evaluate_texts(
 
 
 def evaluate_users(
-    results: Sequence[UserResult], labels: Mapping[str, bool], *, seed: int = 0
+    results: Iterable[UserResult], labels: Mapping[str, bool], *, seed: int = 0
 ) -> UserMetrics:
     """AUC, and F1 at a score of 0.5. Cases and controls are resampled apart."""
-    scored = [user for user in results if user.score is not None and user.user in labels]
-    scores = numpy.array([user.score for user in scored])
-    is_case = numpy.array([labels[user.user] for user in scored], dtype=bool)
+    rows = [(user.score, labels.get(user.user)) for user in results]
+    scored = [row for row in rows if None not in row]
+    scores = numpy.array([score for score, _ in scored])
+    is_case = numpy.array([label for _, label in scored], dtype=bool)
     if is_case.all() or not is_case.any():
         raise Phq9Error("An AUC needs both cases and controls with text. Check the labels.")
     flagged = scores >= THRESHOLD
@@ -122,10 +141,48 @@ def evaluate_users(
         aucs.append(_get_auc(ranks, weights * is_case, weights * ~is_case))
         counts.append(outcomes @ weights)
     precision, recall, f1 = map(_estimate, _get_prf(*numpy.stack(counts, axis=1)))
-    left_out = len(results) - len(scored)
+    left_out = len(rows) - len(scored)
     return UserMetrics(
         len(scored), int(is_case.sum()), left_out, _estimate(aucs), precision, recall, f1
     )
+
+
+def evaluate_assessments(
+    results: Iterable[UserResult], *, cutoff: int = 10, seed: int = 0
+) -> AssessmentMetrics:
+    """Compare the scores of `score_users(posts, assessments=...)` with the PHQ-9 totals.
+
+    A total of `cutoff` or more is a case, and a score of 0.5 or more flags one. One person's
+    assessments are not independent, so the bootstrap draws participants, each with all of theirs.
+    """
+    rows = [(r.user, r.score, r.phq9_total) for r in results if isinstance(r, AssessmentResult)]
+    usable = [row for row in rows if None not in row]
+    participants, owners = numpy.unique([user for user, *_ in usable], return_inverse=True)
+    if len(participants) < 2:
+        raise Phq9Error(
+            "Fewer than two participants have a total and text in the 14 days before it. Check "
+            "that the ids match, and that the posts have times."
+        )
+    scores, totals = numpy.array([values for _, *values in usable], dtype=float).T
+    is_case, flagged = totals >= cutoff, scores >= THRESHOLD
+    ranks = [numpy.unique(values, return_inverse=True)[1] for values in (scores, totals)]
+    samples = []
+    with numpy.errstate(invalid="ignore"):  # 0 / 0 is NaN, which stands for undefined.
+        for draws in _resample(numpy.zeros(len(participants)), seed):
+            weights = draws[owners]
+            cases, controls = weights * is_case, weights * ~is_case
+            samples.append(
+                [
+                    _correlate(scores, totals, weights),
+                    _correlate(_rerank(ranks[0], weights), _rerank(ranks[1], weights), weights),
+                    _get_auc(ranks[0], cases, controls),
+                    cases @ flagged / cases.sum(),
+                    controls @ ~flagged / controls.sum(),
+                ]
+            )
+    counts = len(usable), len(participants), int(is_case.sum()), len(rows) - len(usable)
+    estimates = [None if numpy.isnan(s[0]) else _estimate(s) for s in numpy.array(samples).T]
+    return AssessmentMetrics(*counts, cutoff, *estimates)
 
 
 def measure_prevalence(scores: Iterable[Mapping[str, float]]) -> Prevalence:
@@ -158,6 +215,19 @@ def _get_auc(ranks: Any, case_weights: Any, control_weights: Any) -> float:
     return float(cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum()))
 
 
+def _rerank(ranks: Any, weights: Any) -> Any:
+    """Each row's rank in a resample, less a constant. Ties share their mean."""
+    counts = numpy.bincount(ranks, weights)
+    return (counts.cumsum() - counts / 2)[ranks]
+
+
+def _correlate(x: Any, y: Any, weights: Any) -> float:
+    if not (numpy.ptp(x[weights > 0]) and numpy.ptp(y[weights > 0])):
+        return numpy.nan
+    covariance = numpy.cov(x, y, aweights=weights, bias=True)
+    return float((covariance[0, 1] / numpy.sqrt(covariance.diagonal().prod())).clip(-1, 1))
+
+
 def _get_prf(hits: Any, predicted: Any, positives: Any) -> tuple[Any, Any, Any]:
     """Precision, recall and F1 from counts. Each is 0 where it would be 0 / 0."""
     return (
@@ -168,5 +238,5 @@ def _get_prf(hits: Any, predicted: Any, positives: Any) -> tuple[Any, Any, Any]:
 
 
 def _estimate(samples: Any) -> Estimate:
-    low, high = numpy.percentile(samples[1:], [2.5, 97.5])
+    low, high = numpy.nanpercentile(samples[1:], [2.5, 97.5])
     return Estimate(float(samples[0]), float(low), float(high))

@@ -25,18 +25,21 @@ class Explanation(NamedTuple):
     #: The posts that the score rests on, in order.
     posts: Sequence[ScoredPost]
     #: For each of those. Leaving out any other post changes nothing.
-    post_drops: list[float]
-    symptom_drops: dict[str, float] | None
+    post_drops: Sequence[float] = ()
+    symptom_drops: dict[str, float] | None = None
 
 
-def explain(posts: Sequence[ScoredPost], scorer: "UserScorer | None", read: Reading) -> Explanation:
+def explain(
+    posts: Sequence[ScoredPost], scorer: "UserScorer | None", read: Reading, *, drops: bool = True
+) -> Explanation:
     """From a user's posts with text, in order. With no `scorer`, symptoms are counted."""
     if not posts:
-        return Explanation(None, [], [], None)
-    return _explain_model(posts, scorer, read) if scorer else _explain_count(posts)
+        return Explanation(None, [])
+    explanation = _explain_model(posts, scorer, read, drops) if scorer else _explain_count(posts)
+    return explanation if drops else Explanation(explanation.score, explanation.posts)
 
 
-def stack_features(posts: Sequence[ScoredPost]) -> NDArray[numpy.float32]:
+def _stack_features(posts: Sequence[ScoredPost]) -> NDArray[numpy.float32]:
     """What the user model reads: a row for each post."""
     if posts[0].features is None:
         return _stack_scores(posts).astype("float32")
@@ -60,7 +63,9 @@ def _explain_count(posts: Sequence[ScoredPost]) -> Explanation:
     return Explanation(score, posts, drop(shown.sum(axis=1)), symptom_drops)
 
 
-def _explain_model(posts: Sequence[ScoredPost], scorer: "UserScorer", read: Reading) -> Explanation:
+def _explain_model(
+    posts: Sequence[ScoredPost], scorer: "UserScorer", read: Reading, drops: bool
+) -> Explanation:
     from ..ml.omission import omit_each_post  # Imports thinc, which a count can do without.
 
     queue = list(range(len(posts)))
@@ -72,21 +77,21 @@ def _explain_model(posts: Sequence[ScoredPost], scorer: "UserScorer", read: Read
     rows = sorted(queue[: limit + 1])
     spare = rows.index(queue[limit]) if len(queue) > limit else None
     used = [row for row in range(len(rows)) if row != spare]
-    features = stack_features([posts[i] for i in rows])
+    features = _stack_features([posts[i] for i in rows])
     # One user at a time, so that not even the rounding depends on who else is in the input.
     (score,) = scorer.predict([features[used]])
+    used_posts = [posts[rows[row]] for row in used]
+    if not drops:
+        return Explanation(score, used_posts)
     whole, without = omit_each_post(scorer.model, features)
-    drops = (whole if spare is None else without[spare]) - without[used]
-    return Explanation(
-        score,
-        [posts[rows[row]] for row in used],
-        drops.round(_DECIMALS).tolist() if len(posts) > 1 else [score],
-        _drop_symptoms(scorer, features[used], score),
-    )
+    changes = (whole if spare is None else without[spare]) - without[used]
+    # With no text there is no score, so an only post accounts for all of it.
+    post_drops = changes.round(_DECIMALS).tolist() if len(posts) > 1 else [score]
+    return Explanation(score, used_posts, post_drops, _drop_symptoms(scorer, features[used], score))
 
 
 def _drop_symptoms(scorer: "UserScorer", features: Any, score: float) -> dict[str, float] | None:
-    if scorer.features == "embeddings":
+    if scorer.model.attrs.get("reads") == "embeddings":
         return None  # No part of an embedding is one symptom's.
     drops = {}
     for symptom in SYMPTOMS:

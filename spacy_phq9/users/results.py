@@ -64,6 +64,8 @@ class RankedPost:
     time: str | None
     #: The user's score, less their score without this post.
     drop: float
+    #: Scores under 0.5 have no evidence, but raise a user model's score too.
+    symptoms: dict[str, float]
     #: The best for each symptom that the post shows.
     evidence: list[Evidence]
 

@@ -62,7 +62,7 @@ def score_users(
     that shows it. The arguments are those of `score_posts`, and:
 
     read: Which posts the user model reads past its limit: "first", "latest" or "all".
-    top: The most posts in `top_posts`.
+    top: The most posts in `top_posts`. With 0, neither posts nor symptoms are ranked.
     timezone: Where a day starts and ends, such as "Europe/Paris".
     excerpts: Keep every post that holds evidence, whole.
     assessments: Records or a data frame of `user`, `date` and `phq9_total`. There is then a
@@ -80,19 +80,11 @@ def score_users(
     scorer = find_scorer(nlp)
     if scorer:
         scorer.require_trained()
-    users = group_posts(posts, nlp, workers=workers, excerpts=excerpts)
-    return list(map(privacy.apply, summarize_users(users.values(), scorer, settings)))
-
-
-def group_posts(
-    posts: Iterable[Any], nlp: Language, *, workers: int = 1, excerpts: bool = False
-) -> dict[str, list[ScoredPost]]:
-    """Each user's scored posts, in the order of the input."""
     users: dict[str, list[ScoredPost]] = {}
     for post, findings in run_pipeline(nlp, iter_posts(posts, by_user=True), workers):
         scored = make_scored_post(post, findings, excerpts=excerpts)
         users.setdefault(scored.user, []).append(scored)
-    return users
+    return list(map(privacy.apply, summarize_users(users.values(), scorer, settings)))
 
 
 @cache

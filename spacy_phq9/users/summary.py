@@ -13,7 +13,7 @@ from ..symptoms import SYMPTOMS, THRESHOLD
 from .assessments import Assessments
 from .quoting import choose_evidence, choose_self_harm, format_time, get_self_harm
 from .ranking import Explanation, explain
-from .results import AssessmentResult, Excerpt, RankedPost, Reading, UserResult
+from .results import AssessmentResult, Evidence, Excerpt, RankedPost, Reading, UserResult
 from .scored import ScoredPost, sort_posts
 from .timeline import WINDOW_DAYS, group_by_day, make_timeline, make_window
 
@@ -106,7 +106,7 @@ def _summarize(
     user: str, posts: Sequence[ScoredPost], scorer: "UserScorer | None", settings: Settings
 ) -> dict[str, Any]:
     written = [post for post in posts if post.words]
-    explanation = explain(written, scorer, settings.read)
+    explanation = explain(written, scorer, settings.read, drops=settings.top > 0)
     dated = [post for post in explanation.posts if post.time]
     words = sum(post.words for post in written)
     quotable = [post for post in written if post.evidence]
@@ -135,16 +135,23 @@ def _summarize(
 
 
 def _rank_posts(explanation: Explanation, top: int) -> list[RankedPost]:
-    pairs = zip(explanation.posts, explanation.post_drops, strict=True)
-    ranked = []
-    for post, drop in sorted((pair for pair in pairs if pair[1] > 0), key=lambda p: -p[1])[:top]:
-        best: dict[str, Any] = {}
-        for evidence in sorted(post.evidence, key=lambda e: -e.score):
-            if not evidence.excluded:
-                best.setdefault(evidence.symptom, evidence)
-        time = format_time(post)
-        ranked.append(RankedPost(id=post.id, time=time, drop=drop, evidence=list(best.values())))
-    return ranked
+    pairs = zip(explanation.posts, explanation.post_drops, strict=False)
+    ranked = sorted((pair for pair in pairs if pair[1] > 0), key=lambda pair: -pair[1])
+    return [_make_ranked_post(post, drop) for post, drop in ranked[:top]]
+
+
+def _make_ranked_post(post: ScoredPost, drop: float) -> RankedPost:
+    best: dict[str, Evidence] = {}
+    for evidence in sorted(post.evidence, key=lambda e: -e.score):
+        if not evidence.excluded:
+            best.setdefault(evidence.symptom, evidence)
+    return RankedPost(
+        id=post.id,
+        time=format_time(post),
+        drop=drop,
+        symptoms=post.symptoms,
+        evidence=list(best.values()),
+    )
 
 
 def _make_excerpt(post: ScoredPost) -> Excerpt:

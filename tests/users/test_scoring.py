@@ -1,19 +1,20 @@
 import itertools
 import os
-from datetime import UTC, datetime
+import random
 
 import numpy
 import pandas
 import pytest
 import spacy
+import srsly
 from spacy.language import Language
 
 import spacy_phq9
 from spacy_phq9 import SYMPTOMS, Phq9Error, score_posts, score_users
 from spacy_phq9.pipeline.annotations import get_passage, set_skipped
-from spacy_phq9.users.findings import Findings
-from spacy_phq9.users.history import History
+from spacy_phq9.users.findings import find_symptoms
 from spacy_phq9.users.posts import Post
+from spacy_phq9.users.scored import Findings
 
 
 def score_user(rules, *texts):
@@ -25,7 +26,7 @@ def test_a_posts_row(rules):
     text = "Hi. I hate myself. I'm not suicidal."
     first, second = score_posts([Post(text, "a", id="x"), {"Body": None}], rules)
     row = first.to_dict()
-    assert list(row) == ["id", "user", "sentences", "skipped", "symptoms", "evidence"]
+    assert list(row) == "id user time words sentences skipped symptoms evidence".split()
     assert (first.sentences, first.skipped, second.sentences) == (3, 0, 0)
     assert row["symptoms"] == {symptom: float(symptom == "self_esteem") for symptom in SYMPTOMS}
     counted, denied = first.evidence
@@ -108,6 +109,16 @@ def test_self_harm_is_the_first_state_that_applies_and_is_always_quoted(rules, c
     assert user.self_harm == states[-1]
     assert (user.evidence[0].sentence, user.evidence[0].id) == (SELF_HARM[states[-1]], count)
     assert {e.id for e in user.evidence} == set(range(count + 1))
+    assert [e.sentence for e in user.self_harm_evidence] == [SELF_HARM[s] for s in states[:0:-1]]
+
+
+def test_the_latest_self_harm_is_quoted_beside_the_strongest(rules):
+    posts = [
+        {"user": "a", "time": f"2024-03-0{i}", "id": i, "text": f"Day {i}, and I feel suicidal."}
+        for i in range(1, 8)
+    ]
+    (user,) = score_users(posts, rules)
+    assert [e.id for e in user.self_harm_evidence] == [1, 2, 3, 7]
 
 
 def test_a_users_evidence_is_bounded(rules):
@@ -115,14 +126,51 @@ def test_a_users_evidence_is_bounded(rules):
     assert (user.symptoms["sleep"], [e.id for e in user.evidence]) == (50, [0, 1, 2])
 
 
-def test_ties_and_undated_posts_keep_their_order():
-    history = History("a", max_posts=4)
-    for i, day in enumerate([None, 5, 9, 5, None, 9, 9, 9, 9, 2, 5, 5]):
-        time = day and datetime(2024, 1, day, tzinfo=UTC)
-        history.add(Post("text", time=time), Findings(dict.fromkeys(SYMPTOMS, i), [], 1, 0))
-        if i == 4:
-            assert history.get_scores()[:, 0].tolist() == [1, 3, 2, 0]
-    assert history.get_scores()[:, 0].tolist() == [9, 1, 3, 10]
+PIECES = [*SELF_HARM.values(), "I can’t sleep.", "Café 🙂🙂.", "I hate myself", "so " * 150, "\r\n"]
+
+
+def make_posts(seed, count):
+    rng = random.Random(seed)
+    return [
+        {
+            "id": f"p{i}",
+            "user": rng.choice("ab"),
+            "time": f"2024-03-{rng.randrange(1, 30, 4):02}",
+            "text": " ".join(rng.choices(PIECES, k=rng.randrange(4))),
+        }
+        for i in range(count)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_offset_points_at_its_quotation(rules, seed):
+    posts = make_posts(seed, 40)
+    texts = {post["id"]: post["text"] for post in posts}
+    quoted = [(row.id, e) for row in score_posts(posts, rules) for e in row.evidence]
+    for user in score_users(posts, rules, excerpts=True):
+        assert user.excerpts and all(post.text == texts[post.id] for post in user.excerpts)
+        quoted += [(p.id, e) for p in [*user.top_posts, *user.excerpts] for e in p.evidence]
+        quoted += [(e.id, e) for window in user.timeline for e in window.evidence]
+        quoted += [(e.id, e) for e in [*user.evidence, *user.self_harm_evidence]]
+    assert any(e.cue for _, e in quoted)
+    for post_id, e in quoted:
+        text = texts[post_id]
+        assert text[e.start : e.end] == e.text
+        assert text.startswith(e.sentence, e.sentence_start)
+        assert e.sentence[e.start - e.sentence_start : e.end - e.sentence_start] == e.text
+        assert e.cue is None or text[e.cue_start : e.cue_end] == e.cue
+
+
+def test_findings_hold_no_text_and_survive_msgpack(rules):
+    (findings,) = find_symptoms(rules, ["Zebras aside, I'm not suicidal."])
+    assert b"Zebra" not in (packed := srsly.msgpack_dumps(findings))
+    assert Findings.restore(srsly.msgpack_loads(packed)) == findings and findings.evidence
+
+
+def test_the_order_of_the_input_does_not_matter(nlp):
+    posts = make_posts(0, 24)
+    rows = {user.user: user for user in score_users(posts, nlp)}
+    assert {user.user: user for user in score_users(posts[::-1], nlp)} == rows
 
 
 def test_a_data_frame_in_and_out(rules):

@@ -1,0 +1,79 @@
+import json
+import re
+
+import pytest
+
+from spacy_phq9 import Phq9Error, score_posts, score_users
+from spacy_phq9.cli.privacy import PrivacyOptions
+from spacy_phq9.users.posts import Columns
+from spacy_phq9.users.privacy import Privacy
+
+KEY = b"0123456789abcdef"
+POSTS = [
+    {"user": "heron", "id": f"heron-{i}", "time": "2024-03-01", "text": text}
+    for i, text in enumerate(["Zebras: I CAN'T SLEEP.", "Zebras aside, I'm NOT SUICIDAL."])
+]
+# The posts' words are in capitals, as the names of our patterns never are.
+QUOTATION = re.compile("Zebra|SLEEP|NOT|SUICIDAL")
+
+
+def dump(rows):
+    return json.dumps([row.to_dict(flat=flat) for row in rows for flat in (False, True)])
+
+
+def score_all(rules, **settings):
+    users = score_users(POSTS, rules, excerpts=True, **settings)
+    return [*score_posts(POSTS, rules, **settings), *users, *users[0].timeline]
+
+
+def test_ids_are_hashed_alike_wherever_they_occur(rules):
+    with pytest.warns(UserWarning, match="quotations can still identify"):
+        first, second, user, window = rows = score_all(rules, key=KEY)
+    assert "heron" not in dump(rows) and QUOTATION.search(dump(rows))
+    assert first.user == user.user == window.user
+    assert user.top_posts[0].id == first.id != second.id == user.self_harm_evidence[0].id
+
+
+def test_no_text_leaves_no_quotation_and_changes_no_figure(rules):
+    plain, bare = score_all(rules), score_all(rules, no_text=True)
+    assert not QUOTATION.search(dump(bare))
+    assert (bare[2].score, bare[2].self_harm) == (plain[2].score, "denied")
+    assert bare[0].evidence[0].start == plain[0].evidence[0].start
+
+
+def test_a_dictionary_is_protected_as_its_row_is(rules):
+    privacy = Privacy(key=KEY, no_text=True)
+    (user,) = score_users(POSTS, rules)
+    assert privacy.apply(user.to_dict()) == privacy.apply(user).to_dict()
+
+
+def test_a_fresh_key_differs_each_time_and_a_key_file_does_not(tmp_path):
+    def hash_user(**options):
+        return PrivacyOptions(**options).make_privacy(Columns()).apply({"user": "a"})["user"]
+
+    assert hash_user(pseudonymize=True) != hash_user(pseudonymize=True)
+    with pytest.raises(Phq9Error, match="no key here"):
+        hash_user(key_file=tmp_path / "key")
+    (tmp_path / "key").write_bytes(KEY + b"\n")
+    # Pseudonyms must stay the same from one release to the next.
+    assert hash_user(key_file=tmp_path / "key") == "u1c7d8ffc1c61e492f25d"
+
+
+@pytest.mark.parametrize(
+    ("option", "columns"),
+    [
+        ("no_text", Columns(keep=("Body",))),
+        ("no_text", Columns(keep=("title",))),
+        ("no_text", Columns(text="said", keep=("said",))),
+        ("pseudonymize", Columns(keep=("User ID",))),
+        ("pseudonymize", Columns(id="ref", keep=("ref",))),
+    ],
+)
+def test_keep_may_not_carry_text_or_ids_through(option, columns):
+    with pytest.raises(Phq9Error, match="would carry"):
+        PrivacyOptions(**{option: True}).make_privacy(columns)
+
+
+def test_other_kept_columns_get_a_warning(capsys):
+    PrivacyOptions(no_text=True).make_privacy(Columns(keep=("site",)))
+    assert "Check them: site" in capsys.readouterr().err

@@ -46,7 +46,7 @@ class NoteEvidence:
     cue: str | None
     #: The header of the sentence's section.
     section: str | None
-    #: The class that this mention alone would give. `None` in the paper's modes.
+    #: The class that this sentence alone would give, if the model read it as a window.
     label: str | None
 
 

@@ -8,15 +8,19 @@ from .symptoms import SYMPTOMS
 
 if TYPE_CHECKING:
     from .pipeline.loading import load
+    from .report.notebook import render
+    from .report.page import write_report
     from .users.scoring import score_posts, score_users
 
-__all__ = ["SYMPTOMS", "Phq9Error", "load", "score_posts", "score_users"]
+__all__ = ["SYMPTOMS", "Phq9Error", "load", "render", "score_posts", "score_users", "write_report"]
 
 # These import spaCy, which takes seconds that `phq9 --help` cannot spare.
 _LAZY = {
     "load": ".pipeline.loading",
+    "render": ".report.notebook",
     "score_posts": ".users.scoring",
     "score_users": ".users.scoring",
+    "write_report": ".report.page",
 }
 
 

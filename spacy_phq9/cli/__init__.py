@@ -10,6 +10,7 @@ from .cohort import cohort
 from .download import download
 from .evaluate import evaluate
 from .groups import expand_groups
+from .report import report
 from .score import score
 from .symptoms import symptoms
 from .terminal import print_note
@@ -24,7 +25,7 @@ app = typer.Typer(
     # Rich tracebacks can show local variables, which hold people's text.
     pretty_exceptions_enable=False,
 )
-for _command in (score, symptoms, evaluate, train, cohort, weak_label, download):
+for _command in (score, symptoms, report, evaluate, train, cohort, weak_label, download):
     app.command()(expand_groups(_command))
 
 

@@ -22,9 +22,28 @@ _REASONS = {
     "low_score": "scored low by the model",
 }
 
+_CONTEXTS = {
+    "past": "in the past",
+    "relative": "about a relative",
+    "other_sense": "another sense",
+    "related": "a related term",
+}
+
+#: The contexts in which a note's keyword is true of the patient, now or once.
+OWN_CONTEXTS = ("affirmed", "past", "implied")
+
 NOTHING_FOUND = "No symptom was found. That does not show that there is none."
 
 
 def name_reason(reason: str) -> str:
     """Why a match does not count, to follow "not counted:"."""
     return _REASONS.get(reason, reason.replace("_", " "))
+
+
+def name_context(context: str) -> str:
+    """The context of a note's keyword."""
+    return _CONTEXTS.get(context, context.replace("_", " "))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,74 @@
+"""Recognise an earlier run's output, and read its rows back as `to_dict()` gave them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from ..corpus.records import read_records
+from ..errors import Phq9Error
+from ..symptoms import SYMPTOMS
+
+Row = Mapping[str, Any]
+Kind = Literal["note", "assessment", "user", "post"]
+
+# The first that fits is the kind, since an assessment's row has all of a user's fields.
+_SIGNS: dict[Kind, set[str]] = {
+    "note": {"evidence", "id", "label", "keyword_found"},
+    "assessment": {"evidence", "user", "status", "self_harm", "assessment_date"},
+    "user": {"evidence", "user", "status", "self_harm", "posts_used"},
+    "post": {"evidence", "id", "sentences", "skipped"},
+}
+_USER_CELLS = (
+    "score posts posts_used undated words phq9_total "
+    "evidence self_harm_evidence symptom_drops top_posts timeline excerpts"
+).split()
+# The cells of a CSV that read as JSON.
+_JSON_CELLS: dict[Kind, list[str]] = {
+    "note": ["evidence", "prompts"],
+    "assessment": _USER_CELLS,
+    "user": _USER_CELLS,
+    "post": ["words", "sentences", "skipped", "evidence"],
+}
+
+
+def find_kind(row: Row) -> Kind | None:
+    return next((kind for kind, signs in _SIGNS.items() if signs <= row.keys()), None)
+
+
+def holds_results(path: Path) -> bool:
+    """Whether a file is an earlier run's output. If it cannot be read, the readers will say why."""
+    with suppress(Phq9Error):
+        for record in read_records(path) if path.is_file() else ():
+            return find_kind(record.values) is not None
+    return False
+
+
+def read_rows(paths: Iterable[Path]) -> Iterator[Row]:
+    for record in read_records(paths):
+        with record.locate_errors():
+            row = record.values
+            kind = find_kind(row)
+            if kind is None:
+                raise Phq9Error("This row is no result of phq9. Use the file as it was written.")
+            yield _unflatten(row, kind) if isinstance(row["evidence"], str) else row
+
+
+def _unflatten(cells: Row, kind: Kind) -> Row:
+    # The writer guards a cell that a spreadsheet would run with one leading quote.
+    row = {name.removeprefix("'"): cell.removeprefix("'") or None for name, cell in cells.items()}
+    try:
+        row |= {name: json.loads(row[name]) for name in _JSON_CELLS[kind] if row.get(name)}
+        if kind == "note":
+            # By position, as a kept column may start with "score_" too.
+            names = list(row)
+            scores = names[names.index("label") + 1 : names.index("keyword_found")]
+            row["scores"] = {name.removeprefix("score_"): float(row[name]) for name in scores}
+            row |= {name: str(row[name]).lower() == "true" for name in ("keyword_found", "trained")}
+        else:
+            renamed = {} if kind == "post" else {"self_harm": "self_harm_posts"}
+            row["symptoms"] = {s: json.loads(row[renamed.get(s, s)]) for s in SYMPTOMS}
+    except (KeyError, TypeError, ValueError):
+        raise Phq9Error("A cell is missing or changed. Use the file as it was written.") from None
+    return row

@@ -1,0 +1,267 @@
+// The view of users, assessments and single texts: the list's columns, and a page for each.
+
+/** Each state's name and meaning, in order of precedence. */
+const SELF_HARM = {
+  shown: ["Shown", "Written as true now or lately."],
+  conditional: ["Conditional", "Tied to something that may happen."],
+  past: ["Past", "Written as over."],
+  denied: ["Denied", "Mentioned in order to deny it."],
+  other: ["Set aside", "Matched, but read as something else. Check that this is right."],
+};
+const STATUS = { little_text: "Little text", no_text: "No text" };
+/** How many statements of each state are in sight before the rest are unfolded. */
+const UNFOLDED = 3;
+
+function makeUserView() {
+  const has = (field) => index.rows.some((row) => isPresent(row[field]));
+  const states = ["shown", "conditional", "past", "denied"];
+  const strongest = (row) => row.elsewhere ?? row.self_harm;
+  const others = SYMPTOMS.filter((symptom) => symptom !== "self_harm");
+  const number = (key, label) => ({
+    key,
+    label,
+    style: ".number",
+    descending: true,
+    value: (row) => row[key],
+    draw: (row) => (isPresent(row[key]) ? NUMBER.format(row[key]) : nothing("None")),
+  });
+  const several = index.noun !== "text";
+  const columns = [
+    has("date") && {
+      key: "date",
+      label: "Assessed",
+      style: ".date",
+      value: (row) => row.date,
+      draw: (row) => formatDate(row.date),
+    },
+    has("total") && number("total", "PHQ-9 total"),
+    {
+      key: "self_harm",
+      label: "Self-harm",
+      descending: true,
+      value: (row) => -[...states, "none"].indexOf(strongest(row)),
+      draw: drawSelfHarmStates,
+    },
+    index.scored && {
+      key: "score",
+      label: "Score",
+      descending: true,
+      value: (row) => row.score,
+      draw: (row) => (isPresent(row.score) ? drawScore(row.score) : nothing("No score")),
+    },
+    several && {
+      ...number("posts", "Posts"),
+      draw: (row) => [drawStatus(row), " ", NUMBER.format(row.posts)],
+    },
+    ...others.map(makeSymptomColumn),
+  ];
+  const filters = [
+    {
+      key: "self_harm",
+      label: "Self-harm",
+      options: [
+        ["", "All"],
+        ["any", "Any statement"],
+        ...states.map((state) => [state, SELF_HARM[state][0]]),
+        ["none", "None found"],
+      ],
+      test: (row, value) => (value === "any" ? strongest(row) !== "none" : strongest(row) === value),
+    },
+    {
+      key: "symptom",
+      label: "Symptom",
+      options: [["", "All"], ...others.map((symptom) => [symptom, index.symptoms[symptom]])],
+      test: (row, value) => row.symptoms[SYMPTOMS.indexOf(value)] > 0,
+    },
+    several && {
+      key: "text",
+      label: "Amount of text",
+      options: [["", "All"], ["enough", "Enough"], ["little", "Little or none"]],
+      test: (row, value) => (row.status === "ok") === (value === "enough"),
+    },
+  ];
+  const figures = [
+    ["with a statement about self-harm", { self_harm: "any" }],
+    ["of them with self-harm shown", { self_harm: "shown" }],
+    several && ["with too little text to judge", { text: "little" }],
+  ];
+  return {
+    columns: columns.filter(Boolean),
+    filters: filters.filter(Boolean),
+    figures: figures.filter(Boolean),
+    group: several ? "Posts that show each symptom" : "Symptoms shown",
+    sort: "self_harm",
+    about: index.scored ? "about-score" : "about-symptoms",
+    drawPage: drawUserPage,
+  };
+}
+
+function makeSymptomColumn(symptom) {
+  const value = (row) => row.symptoms[SYMPTOMS.indexOf(symptom)];
+  const draw = (row) => {
+    if (!value(row)) return row.status === "no_text" ? nothing("No text") : h("span.nothing", 0);
+    const level = [0, 0.1, 0.25, 0.5].filter((least) => value(row) / row.posts >= least).length;
+    return h(`span.count.heat-${row.status === "ok" ? level : 1}`, value(row));
+  };
+  const label = index.symptoms[symptom];
+  return { key: symptom, label, style: ".symptom", grouped: true, descending: true, value, draw };
+}
+
+function drawSelfHarmBadge(state) {
+  if (state === "none") return h("span.nothing", "None found");
+  return h(`span.badge.${state}`, SELF_HARM[state][0]);
+}
+
+/** An assessment's row also says what its user wrote outside its two weeks. */
+function drawSelfHarmStates({ self_harm, elsewhere }) {
+  const other = elsewhere && h("span.detail.alarm", `${SELF_HARM[elsewhere][0]} at another time`);
+  return [drawSelfHarmBadge(self_harm), other];
+}
+
+function drawStatus(row) {
+  return row.status !== "ok" && h("span.badge.little", STATUS[row.status]);
+}
+
+function drawUserPage(row, page) {
+  const posts = new Posts(row, page);
+  const several = index.noun !== "text";
+  const facts = [
+    row.date && `Assessed ${formatDate(row.date)}`,
+    isPresent(row.total) && `PHQ-9 total ${row.total}`,
+    several && count(row.posts, "post"),
+    isPresent(page.words) && count(page.words, "word"),
+  ];
+  const timeline = page.windows.length
+    ? drawTimeline(row, page)
+    : h("p.lead", "There are no dated posts, so there is no timeline.");
+  const elements = [
+    drawHeading(row, drawStatus(row), facts),
+    drawSelfHarm(row, page),
+    row.status !== "ok" && h("p.notice", describeLittleText(row)),
+    several && drawSection(".timeline", "Timeline", timeline, describeUndated(page)),
+    several ? drawScoreSection(row, page) : fromTemplate("about-symptoms"),
+    row.date && drawAssessments(row),
+    posts.element,
+  ];
+  return { elements, update: (state) => posts.update(state) };
+}
+
+function describeLittleText(row) {
+  const problem = row.status === "no_text" ? "There is no text" : "There is too little text";
+  return `${problem} to judge from. Finding few symptoms here says nothing about this person.`;
+}
+
+function describeUndated({ windows, undated }) {
+  const some = windows.length > 0 && undated > 0;
+  return some && h("p.detail", `The timeline leaves out ${count(undated, "post")} with no date.`);
+}
+
+function drawSelfHarm(row, page) {
+  const drawStatement = ({ post, runs, reason, cue }) =>
+    h(
+      "li",
+      drawQuote(runs),
+      h(
+        "div.source",
+        linkToPost(row, page, post),
+        reason && h("span.detail", capitalize(reason)),
+        drawCue(cue),
+      ),
+    );
+  const groups = Object.entries(SELF_HARM).map(([state, [, meaning]]) => {
+    const items = page.statements.filter((item) => item.state === state).map(drawStatement);
+    const rest = items.splice(UNFOLDED);
+    return (
+      items.length > 0 &&
+      h(
+        "div.state",
+        h("div", h("h3", drawSelfHarmBadge(state)), h("p.detail", meaning)),
+        h(
+          "div",
+          h("ul", items),
+          rest.length > 0 && h("details", h("summary", `${rest.length} more`), h("ul", rest)),
+        ),
+      )
+    );
+  });
+  const none =
+    `No statement was found${row.date ? " in these two weeks" : ""}. The software misses some, ` +
+    "most of all indirect ones, so this does not show that the person is safe.";
+  return drawSection(
+    row.self_harm === "none" && !row.elsewhere ? ".self-harm" : ".self-harm.found",
+    "Self-harm",
+    row.elsewhere &&
+      h(
+        "p.elsewhere",
+        drawSelfHarmBadge(row.elsewhere),
+        " at another time, outside these two weeks. A report made without --assessments quotes it.",
+      ),
+    row.self_harm === "none" && h("p.lead", none),
+    groups,
+    page.statements_notice && h("p.detail.remark", page.statements_notice),
+  );
+}
+
+function drawScoreSection(row, page) {
+  const scored = isPresent(row.score);
+  const effects = [...Object.values(page.effects ?? {}), ...page.top.map((top) => top.effect)];
+  const largest = Math.max(0.01, ...effects);
+  const drawEffect = (effect) => h("span.measure", h("span", formatEffect(effect)), drawBar(effect / largest));
+  const symptoms = SYMPTOMS.map((symptom, i) => ({ symptom, posts: row.symptoms[i], effect: page.effects?.[symptom] }))
+    .sort((a, b) => (b.effect ?? 0) - (a.effect ?? 0) || b.posts - a.posts)
+    .map(({ symptom, posts, effect }) => {
+      const name = index.symptoms[symptom];
+      const link = posts ? h("a", { href: address({ id: row.key, show: symptom }) }, name) : name;
+      const measure = page.effects ? drawEffect(effect ?? 0) : drawBar(posts / (row.posts || 1));
+      return h(posts ? "tr" : "tr.nothing", h("th", { scope: "row" }, link), h("td.number", posts), h("td", measure));
+    });
+  const top = page.top.map(({ post, runs, effect }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, linkToPost(row, page, post)),
+      h("td", runs?.length === 0 ? h("span.detail", NO_SENTENCE) : drawQuote(runs)),
+      h("td", drawEffect(effect)),
+    ),
+  );
+  const last = page.effects ? "Effect" : "Share of posts";
+  return drawSection(
+    ".score",
+    scored ? "Score, and what moved it" : "Symptoms",
+    h(
+      "div.overview",
+      scored && h("div.headline", drawScore(row.score), h("p.detail", page.reading)),
+      fromTemplate(scored ? "about-score" : "about-symptoms"),
+    ),
+    h(
+      "div.pair",
+      drawTable(".effects", ["Symptom", "Posts", last], symptoms),
+      top.length > 0 && drawTable(".effects.top", ["Post", "Its strongest sentence", "Effect"], top),
+    ),
+    effects.length > 0 &&
+      h("p.detail", "An effect is how far the score falls without that symptom or post. Effects do not add up to the score."),
+  );
+}
+
+function formatEffect(effect) {
+  return effect.toFixed(3).replace(/^-(0\.0+)$/, "$1").replace("-", "−");
+}
+
+function drawAssessments(row) {
+  const all = index.rows.filter((other) => other.name === row.name && other.date);
+  const rows = all
+    .sort((a, b) => a.date.localeCompare(b.date))
+    .map((other) => {
+      const date = formatDate(other.date);
+      const link = other === row ? h("b", date) : h("a", { href: address({ id: other.key }) }, date);
+      return h(
+        "tr",
+        h("th", { scope: "row" }, link),
+        h("td", other.total ?? nothing("None")),
+        h("td", isPresent(other.score) ? drawScore(other.score) : nothing("No score")),
+        h("td", drawSelfHarmBadge(other.self_harm)),
+        h("td", other.posts, " ", drawStatus(other)),
+      );
+    });
+  const headers = ["Assessed", "PHQ-9 total", "Score", "Self-harm", "Posts"];
+  return all.length > 1 && drawSection("", "This person's assessments", drawTable(".plain", headers, rows));
+}

@@ -1,10 +1,8 @@
 import json
 import sys
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 from rich.table import Table
@@ -16,11 +14,15 @@ from ..corpus.writers import check_output, replace_when_done
 from ..errors import Phq9Error
 from ..users.assessments import MAX_TOTAL
 from ..users.posts import Post
-from ..users.results import UserResult
 from . import options
+from .files import choose_inputs
 from .options import ModelOptions
+from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
+from .running import RunOptions
+from .score import run_score
 from .summary import SummaryOptions
+from .symptoms import run_symptoms
 from .terminal import make_table, print_note, print_table, show_progress
 
 if TYPE_CHECKING:
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
         TextMetrics,
         UserMetrics,
     )
-    from ..users.summary import Settings
 
 _FORMAT_VERSION = 1
 
@@ -56,40 +57,39 @@ def evaluate(
         int, Option(min=1, max=MAX_TOTAL, help="The lowest PHQ-9 total of a case.")
     ] = 10,
     seed: Annotated[int, Option(min=0, help="The seed of the bootstrap.")] = 0,
-    workers: options.Workers = 1,
+    example: options.Example = False,
     *,
     model: ModelOptions,
-    reading: ReadOptions,
     summary: SummaryOptions,
+    reading: ReadOptions,
+    running: RunOptions,
 ) -> None:
     """Measure a model on labelled texts, labelled users or PHQ-9 totals, or count symptoms."""
-    if not files:
-        raise Phq9Error("There is no input. Name a file of texts or posts.")
-    source = reading.open(files, split=split)
+    source = reading.open(choose_inputs(files, example), split=split)
     if output:
         check_output(output, [*source.files, *summary.files], [".json"])
-    settings = replace(summary.make_settings(), top=0)
     kind = "assessments" if summary.assessments else find_label_kind(source) or "prevalence"
 
     from ..training import evaluation
 
     metrics: TextMetrics | UserMetrics | AssessmentMetrics | Prevalence
+    scoring = run_score(source, None, model, replace(summary, top=0), PrivacyOptions(), running)
     if kind == "symptoms":
-        metrics = _evaluate_texts(source, model, workers, min_positives, seed)
+        metrics = _evaluate_texts(source, model, running, min_positives, seed)
         table = _tabulate_texts(metrics, min_positives)
     elif kind == "users":
         is_case = read_user_labels(source)
-        users = _score_users(source, model, workers, settings)
-        metrics = evaluation.evaluate_users(users, is_case, seed=seed)
+        with scoring as users:
+            metrics = evaluation.evaluate_users(users, is_case, seed=seed)
         table = _tabulate_users(metrics)
     elif kind == "assessments":
-        users = _score_users(source, model, workers, settings)
-        metrics = evaluation.evaluate_assessments(users, cutoff=cutoff, seed=seed)
+        with scoring as users:
+            metrics = evaluation.evaluate_assessments(users, cutoff=cutoff, seed=seed)
         table = _tabulate_assessments(metrics)
     else:
-        metrics = evaluation.measure_prevalence(_score_posts(source, model, workers))
+        with run_symptoms(source, None, model, PrivacyOptions(), running) as posts:
+            metrics = evaluation.measure_prevalence(post.symptoms for post in posts)
         table = _tabulate_prevalence(metrics)
-    report_counts(source)
     figures = {"format": _FORMAT_VERSION, "kind": kind, "model": model.model} | asdict(metrics)
     if output or sys.stdout.isatty():
         print_table(table)
@@ -102,9 +102,12 @@ def evaluate(
 
 
 def _evaluate_texts(
-    source: Source, model: ModelOptions, workers: int, min_positives: int, seed: int
+    source: Source, model: ModelOptions, running: RunOptions, min_positives: int, seed: int
 ) -> "TextMetrics":
+    if running.features or running.engine != "local":
+        raise Phq9Error("Labelled texts are scored here and afresh. Drop --features and --engine.")
     texts = sorted(read_labelled_texts(source), key=lambda t: model.subject or t.subject or "")
+    report_counts(source)
 
     from .. import score_posts
     from ..training.evaluation import evaluate_texts
@@ -115,41 +118,12 @@ def _evaluate_texts(
         for post in score_posts(
             (Post(text.text) for text in group),
             replace(model, subject=whose).load(),
-            workers=workers,
+            workers=running.workers or 1,
         )
     )
     labels = [text.labels for text in texts]
     with show_progress(len(texts)) as track:
         return evaluate_texts(track(scores), labels, min_positives=min_positives, seed=seed)
-
-
-def _score_posts(source: Source, model: ModelOptions, workers: int) -> Iterator[dict[str, float]]:
-    total = sum(1 for _ in source.read())
-
-    from .. import score_posts
-
-    with show_progress(total) as track:
-        for post in track(score_posts(source.read(), model.load(), workers=workers)):
-            yield post.symptoms
-
-
-def _score_users(
-    source: Source, model: ModelOptions, workers: int, settings: "Settings"
-) -> Iterator[UserResult]:
-    total = sum(1 for _ in source.read(by_user=True))
-
-    from ..runs.grouping import group_items
-    from ..users.findings import find_scorer
-    from ..users.scored import make_scored_post
-    from ..users.summary import summarize_users
-    from ..users.workers import run_pipeline
-
-    nlp = model.load()
-    with show_progress(total) as track, TemporaryDirectory(prefix="phq9-") as scratch:
-        found = track(run_pipeline(nlp, source.read(by_user=True), workers))
-        posts = (make_scored_post(post, findings) for post, findings in found)
-        users = group_items(((post.user, post) for post in posts), Path(scratch))
-        yield from summarize_users(users, find_scorer(nlp), settings, warn=print_note)
 
 
 def _tabulate_texts(metrics: "TextMetrics", min_positives: int) -> Table:

@@ -9,7 +9,7 @@ from typer import Option
 from ..errors import Phq9Error
 from ..users.posts import USUAL_NAMES, Columns, find_columns
 from ..users.privacy import Privacy, make_privacy
-from .terminal import print_note
+from .terminal import print_warning
 
 # The layouts of Reddit, X and eRisk have these beside the usual names.
 _OTHER_TEXTS = ("title", "full_text")
@@ -47,8 +47,10 @@ class PrivacyOptions:
         if hashing:
             _refuse_kept(columns, ["user", "id"], _OTHER_IDS, "ids past --pseudonymize")
         if columns.keep and (hashing or self.no_text):
-            _warn(f"Kept columns go out as they are. Check them: {', '.join(columns.keep)}.")
-        return make_privacy(self.pseudonymize, key, self.no_text, warn=_warn)
+            print_warning(
+                f"Kept columns go out as they are. Check them: {', '.join(columns.keep)}."
+            )
+        return make_privacy(self.pseudonymize, key, self.no_text, warn=print_warning)
 
 
 def _read_key(path: Path) -> bytes:
@@ -61,7 +63,3 @@ def _refuse_kept(columns: Columns, roles: list[str], others: tuple[str, ...], le
     names = [name for role in roles for name in (getattr(columns, role), *USUAL_NAMES[role])]
     if found := find_columns(columns.keep, (*filter(None, names), *others)):
         raise Phq9Error(f"--keep {found[0]} would carry {leak}. Leave one of them out.")
-
-
-def _warn(message: str) -> None:
-    print_note(f"Warning: {message}")

@@ -1,5 +1,6 @@
 """The options of every command that turns posts into users' rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -41,7 +42,8 @@ class SummaryOptions:
         """The inputs that these options name, which no output may replace."""
         return [self.assessments] if self.assessments else []
 
-    def make_settings(self, *, excerpts: bool = False) -> "Settings":
+    def make_settings(self, *, excerpts: bool = False, users: Collection[str] = ()) -> "Settings":
+        """With `users`, the assessments of others are left out, as their posts are."""
         from ..users.summary import Settings
 
         return Settings(
@@ -49,14 +51,16 @@ class SummaryOptions:
             top=self.top,
             timezone=self.timezone,
             excerpts=excerpts,
-            assessments=self._read_assessments(self.assessments) if self.assessments else None,
+            assessments=self._read_assessments(users),
         )
 
-    def _read_assessments(self, path: Path) -> Assessments:
+    def _read_assessments(self, users: Collection[str]) -> Assessments | None:
+        if (path := self.assessments) is None:
+            return None
         assessments: Assessments = {}
         for record in read_records(path):
             with record.locate_errors():
                 add_assessment(assessments, record.values, self.assessments_format)
         if not assessments:
             raise Phq9Error(f"{path}: There are no assessments. Check that it is the right file.")
-        return assessments
+        return {user: days for user, days in assessments.items() if not users or user in users}

@@ -48,5 +48,5 @@ def _make_match(m: Mention, passage: Passage) -> Match:
     sentence = passage.sentences[passage.index_at(m.start)]
     first = min(m.start, max(sentence.start, m.start - _MAX_CONTEXT))
     last = max(m.end, min(sentence.end, m.end + _MAX_CONTEXT))
-    cue = m.cue or (None, None)
+    cue: tuple[int | None, int | None] = m.cue or (None, None)
     return Match(m.symptom, m.start, m.end, m.score, m.source, m.reason, *cue, first, last)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from operator import attrgetter
 from typing import get_args
 
 from ..symptoms import SYMPTOMS, THRESHOLD, Reason
@@ -18,7 +17,6 @@ SELF_HARM_STATES: dict[Reason | None, SelfHarm] = {
     "negated": "denied",
 }
 
-_get_values = attrgetter(*(field.name for field in fields(Evidence)))
 _REASONS = list(dict.fromkeys([*SELF_HARM_STATES, *get_args(Reason)]))
 
 
@@ -33,7 +31,7 @@ def choose_evidence(posts: Iterable[ScoredPost], limit: int) -> list[UserEvidenc
             if not e.excluded or e.symptom == "self_harm":
                 order = SYMPTOMS.index(e.symptom), _REASONS.index(e.excluded)
                 groups[e.symptom != "self_harm", *order].append((e, post))
-    chosen = []
+    chosen: list[UserEvidence] = []
     for _, group in sorted(groups.items()):
         best: dict[object, UserEvidence] = {}
         for evidence, post in sorted(group, key=lambda pair: -pair[0].score):
@@ -76,4 +74,5 @@ def format_time(post: ScoredPost) -> str | None:
 
 
 def _locate(evidence: Evidence, post: ScoredPost) -> UserEvidence:
-    return UserEvidence(*(*_get_values(evidence), post.id, format_time(post)))
+    values = {field.name: getattr(evidence, field.name) for field in fields(Evidence)}
+    return UserEvidence(**values, id=post.id, time=format_time(post))

@@ -92,8 +92,10 @@ def _summarize_assessments(
     for day, total in sorted((settings.assessments or {}).get(user, {}).items()):
         first = day.toordinal() - WINDOW_DAYS
         recent = [post for i in range(WINDOW_DAYS) for post in days.get(first + i, ())]
+        summary = _summarize(user, recent, scorer, settings)
+        summary["undated"] = undated
         yield AssessmentResult(
-            **_summarize(user, recent, scorer, settings) | {"undated": undated},
+            **summary,
             timeline=[make_window(user, first, recent)],
             kept=kept | {name: v for name, v in _get_kept(recent).items() if v not in (None, "")},
             assessment_date=day.isoformat(),

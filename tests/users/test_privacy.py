@@ -1,11 +1,17 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
+import srsly
+from pyarrow.parquet import read_table
+from typer.testing import CliRunner
 
 from spacy_phq9 import Phq9Error, score_posts, score_users
+from spacy_phq9.cli import app
 from spacy_phq9.cli.privacy import PrivacyOptions
-from spacy_phq9.users.posts import Columns
+from spacy_phq9.koti.results import make_note_result
+from spacy_phq9.users.posts import Columns, Post
 from spacy_phq9.users.privacy import Privacy
 
 KEY = b"0123456789abcdef"
@@ -77,3 +83,33 @@ def test_keep_may_not_carry_text_or_ids_through(option, columns):
 def test_other_kept_columns_get_a_warning(capsys):
     PrivacyOptions(no_text=True).make_privacy(Columns(keep=("site",)))
     assert "Check them: site" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+def test_no_file_of_a_private_run_holds_a_name_or_a_quotation(tmp_path, monkeypatch, suffix):
+    monkeypatch.chdir(tmp_path)
+    srsly.write_jsonl("posts.jsonl", POSTS)
+    Path("phq.csv").write_text("user,date,total\nheron,2024-03-02,9\nheron2,2024-03-02,9\n")
+    Path("out").mkdir()
+    flags = "posts.jsonl --model rules --pseudonymize --no-text --user heron"
+    for command in [
+        f"symptoms {flags} -o out/posts.{suffix}",
+        f"score {flags} --assessments phq.csv -o out/users.{suffix} --timeline out/days.{suffix}",
+    ]:
+        said = CliRunner().invoke(app, command.split(), catch_exceptions=False).output
+        assert "heron" not in said
+    for path in Path("out").iterdir():
+        is_parquet = path.suffix == ".parquet"
+        content = str(read_table(path).to_pylist()) if is_parquet else path.read_text()
+        assert "heron" not in content and not QUOTATION.search(content)
+        assert path.suffix == ".json" or "negated" in content
+
+
+def test_a_notes_row_is_protected_too():
+    mention = {"sentence": [0, 19], "keyword": [12, 19], "cue": [8, 11], "section": [0, 6]}
+    findings = {"task": "t", "label": "no", "scores": {"no": 1.0}, "prompts": [[[0, 19], "It is"]]}
+    findings |= {"keyword_found": True, "trained": False}
+    findings["evidence"] = [mention | {"context": "denied", "label": None}]
+    note = make_note_result(Post("Zebras: NOT SLEEPY.", id="heron"), findings, prompts=True)
+    bare = dump([Privacy(key=KEY, no_text=True).apply(note)])
+    assert "heron" not in bare and not QUOTATION.search(bare) and "denied" in bare

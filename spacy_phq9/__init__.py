@@ -7,19 +7,35 @@ from .errors import Phq9Error
 from .symptoms import SYMPTOMS
 
 if TYPE_CHECKING:
+    from .koti.notes import classify_notes, load_classifier
     from .pipeline.loading import load
     from .report.notebook import render
     from .report.page import write_report
+    from .training.koti import train_notes
     from .users.scoring import score_posts, score_users
 
-__all__ = ["SYMPTOMS", "Phq9Error", "load", "render", "score_posts", "score_users", "write_report"]
+__all__ = [
+    "SYMPTOMS",
+    "Phq9Error",
+    "classify_notes",
+    "load",
+    "load_classifier",
+    "render",
+    "score_posts",
+    "score_users",
+    "train_notes",
+    "write_report",
+]
 
 # These import spaCy, which takes seconds that `phq9 --help` cannot spare.
 _LAZY = {
+    "classify_notes": ".koti.notes",
     "load": ".pipeline.loading",
+    "load_classifier": ".koti.notes",
     "render": ".report.notebook",
     "score_posts": ".users.scoring",
     "score_users": ".users.scoring",
+    "train_notes": ".training.koti",
     "write_report": ".report.page",
 }
 

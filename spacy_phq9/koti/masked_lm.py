@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import Phq9Error
-from ..ml.encoder.exact import _batch_by_length as batch_by_length
+from ..ml.encoder.exact import batch_by_length
 from ..ml.encoder.source import find_model, quiet_transformers
 from .prompts import PromptTokenizer
 
@@ -59,7 +59,7 @@ class MaskedLM:
         """The logits of `words` at the one mask of each input."""
         order: list[int] = []
         logits = []
-        for batch in batch_by_length([list(ids) for ids in inputs], self.device.type):
+        for batch in batch_by_length(inputs, self.device.type):
             rows = [torch.tensor(inputs[i]) for i in batch]
             ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
             ids = ids.to(self.device)

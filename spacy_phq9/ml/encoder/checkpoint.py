@@ -32,6 +32,11 @@ class Checkpoint:
             raise Phq9Error(
                 f"The weights in {self.folder} are damaged. Fetch them again."
             ) from None
+        except FileNotFoundError:
+            raise Phq9Error(
+                f"The encoder {name!r} has no model.safetensors. Load it with Transformers, save it"
+                " with save_pretrained, and name that folder."
+            ) from None
         self._keys = {
             match.group().replace(".gamma", ".weight").replace(".beta", ".bias"): key
             for key in self._file.keys()  # noqa: SIM118 (it is no mapping)

@@ -1,15 +1,15 @@
 """The encoder in PyTorch, as spacy-transformers builds it: for training, GPUs and exact runs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence, Sized
 from functools import partial
 from typing import Any
 
 import torch
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from thinc.api import Ops, torch2xp, xp2torch
-from transformers.utils import logging
 
 from .checkpoint import Checkpoint
+from .source import quiet_transformers
 
 _TOKEN_BUDGET = {"cpu": 1024, "cuda": 32768}
 # A batch this large is efficient already, and is not worth more padding.
@@ -19,7 +19,10 @@ _ENOUGH_TOKENS = {"cpu": 256, "cuda": 8192}
 class ExactRuntime:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        self.transformer = _load_quietly(checkpoint).eval().requires_grad_(False)
+        with quiet_transformers():
+            settings = {"num_hidden_layers": checkpoint.layers}
+            loaded = huggingface_from_pretrained(checkpoint.folder, {}, settings)
+        self.transformer = loaded.transformer.float().eval().requires_grad_(False)
         self._adapters: dict[str, tuple[torch.Tensor, torch.Tensor]] = {}
         for name in checkpoint.dense_shapes:
             self.transformer.get_submodule(name).register_forward_hook(partial(self._adapt, name))
@@ -47,7 +50,7 @@ class ExactRuntime:
         leaves = [part.requires_grad_(is_train) for two in self._adapters.values() for part in two]
         vectors: dict[int, torch.Tensor] = {}
         with torch.set_grad_enabled(is_train), torch.autocast("cuda", enabled=half and on_gpu):
-            for batch in _batch_by_length(windows, device.type):
+            for batch in batch_by_length(windows, device.type):
                 ids = torch.nn.utils.rnn.pad_sequence(
                     [torch.tensor(windows[i]) for i in batch], batch_first=True, padding_value=-1
                 ).to(device)
@@ -71,21 +74,8 @@ class ExactRuntime:
         return torch.addmm(output.flatten(0, 1), low, up.T).view_as(output)
 
 
-def _load_quietly(checkpoint: Checkpoint) -> Any:
-    """Load with no progress bar, and no report of the layers and task heads that we leave out."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        settings = {"num_hidden_layers": checkpoint.layers}
-        return huggingface_from_pretrained(checkpoint.folder, {}, settings).transformer.float()
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
-
-
-def _batch_by_length(windows: list[list[int]], device: str) -> Iterator[list[int]]:
+def batch_by_length(windows: Sequence[Sized], device: str) -> Iterator[list[int]]:
+    """The indices of each batch, chosen so that little of it is padding."""
     batch: list[int] = []
     for i in sorted(range(len(windows)), key=lambda i: len(windows[i])):
         if batch:

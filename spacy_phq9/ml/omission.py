@@ -1,7 +1,7 @@
 """A user model's score without each post in turn, in time linear in the number of posts.
 
-In the CNN, that takes away the few windows that held it and makes a few that span the gap.
-The others stay, and of those only each kernel's highest can reach the k-max pooling.
+In the CNN, leaving one out takes away the few windows that held it, and makes a few that span the
+gap. The others stay, and of those only each kernel's highest can reach the k-max pooling.
 """
 
 from typing import Any
@@ -24,8 +24,14 @@ def omit_each_post(model: Model, features: NDArray[Any]) -> tuple[float, NDArray
         counts = _omit_from_sum(features.sum(axis=1, dtype="float64"))
         scores = counts / (counts + model.attrs["threshold"])
     else:
-        scores = 0.5 + 0.5 * numpy.tanh(_omit_from_cnn(model, features) / 2)
+        omit = _omit_from_cnn if model.name == "user_cnn" else _omit_from_any
+        scores = 0.5 + 0.5 * numpy.tanh(omit(model, features) / 2)
     return float(scores[-1]), scores[:-1]
+
+
+def _make_batch(model: Model, features: Any) -> Ragged:
+    ops: Any = model.ops
+    return Ragged(ops.asarray2f(features), ops.asarray1i([len(features)]))
 
 
 # Each of the following gives its value without each row, and then with all of them.
@@ -33,6 +39,13 @@ def omit_each_post(model: Model, features: NDArray[Any]) -> tuple[float, NDArray
 
 def _omit_from_sum(values: Any) -> Any:
     return values.sum() - numpy.append(values, 0)
+
+
+def _omit_from_any(model: Model, features: Any) -> Any:
+    """Someone's own architecture is run again for each row, which takes quadratic time."""
+    n = len(features)
+    users = (features[numpy.arange(n) != i] if n > 1 else features for i in range(n + 1))
+    return numpy.array([float(model.predict(_make_batch(model, user))[0]) for user in users])
 
 
 def _omit_from_cnn(model: Model, features: Any) -> Any:
@@ -48,7 +61,7 @@ def _omit_from_cnn(model: Model, features: Any) -> Any:
     quiet = _omit_from_sum(numpy.maximum(1 - scores.max(axis=1) / THRESHOLD, 0))
     logits = bias + weights[-1] * model.attrs["dilution"] * numpy.log((1 + sums) / (1 + quiet))
 
-    user = Ragged(ops.asarray2f(features), ops.asarray1i([len(features)]))
+    user = _make_batch(model, features)
     X = ops.to_numpy(read_posts(model, user, is_train=False)[0].data).astype("float64")
     pooled = weights[:-1].reshape(kmax.attrs["k"], -1).T / numpy.sqrt(len(weights) - 1)
     step = max(1, _BLOCK_SIZE // len(X))
@@ -76,11 +89,13 @@ def _omit_from_pooling(X: Any, W: Any, b: Any, weights: Any) -> Any:
         new[t, :, t + 2 : t + 1 + n] = spans
     new = new[:, :, left + 1 : left + 1 + n]
 
+    # An omission takes away `width` windows at most, so the best k + width are enough.
     old = numpy.pad(old, [(0, 0), (0, k + width)])
     places = numpy.argpartition(old, -k - width, axis=1)[:, -k - width :]
     places = numpy.take_along_axis(places, (-numpy.take_along_axis(old, places, 1)).argsort(), 1)
     best = numpy.take_along_axis(old, places, 1)
 
+    # Pool again only where a new window gets among the best k, or one of them is lost.
     changed = new.max(axis=0, initial=0) > best[:, k - 1, None]
     rows = places[:, :k, None] + numpy.arange(-left, right + 1)
     lost = (best[:, :k, None] > 0) & (rows >= 0) & (rows < n)

@@ -159,6 +159,11 @@ class AssessmentResult(UserResult):
     #: As `self_harm`, but over all of the user's posts, whenever they were written.
     self_harm_any_time: SelfHarm
 
+    def to_dict(self, *, flat: bool = False) -> dict[str, Any]:
+        """As a user's, with the assessment ahead of the long fields."""
+        first = dict.fromkeys(["user", "assessment_date", "phq9_total", "self_harm_any_time"])
+        return first | UserResult.to_dict(self, flat=flat)
+
 
 Result = PostResult | UserResult
 

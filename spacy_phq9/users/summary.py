@@ -53,16 +53,25 @@ def summarize_users(
 ) -> Iterator[UserResult]:
     """The rows of each user's posts in turn, then those of assessed users who have no posts."""
     unseen = dict.fromkeys(settings.assessments or ())
-    unassessed, with_self_harm = 0, 0
+    unassessed = with_self_harm = cut = undated = 0
     for posts in users:
         unseen.pop(posts[0].user, None)
         results = summarize_user(posts, scorer, settings)
         if not results:
             unassessed += 1
             with_self_harm += get_self_harm(posts) != "none"
+        cut += any(result.read != "all" for result in results)
+        undated += results[0].undated if results else 0
         yield from results
     for user in unseen:
         yield from _summarize_assessments(user, [], scorer, settings)
+    if cut and scorer:
+        warn(
+            f"Users whose score rests on only their {settings.read} {scorer.max_posts} posts: "
+            f"{cut:,}. Choose with --read first, latest or all."
+        )
+    if undated and settings.assessments is not None:
+        warn(f"Posts with no time, which count towards no assessment: {undated:,}.")
     if unseen:
         warn(f"Assessed users with no posts at all: {len(unseen):,}. Check that the ids match.")
     if unassessed:

@@ -39,8 +39,9 @@ def test_the_fourteen_days_before_each_assessment(rules):
     )
     with pytest.warns(UserWarning) as caught:
         march, june, absent = score_users(posts, rules, assessments=frame)
-    assert "no posts at all: 1" in str(caught[0].message)
-    assert "no row: 1, of whom 1 mention self-harm" in str(caught[1].message)
+    undated, unseen, unassessed = (str(warning.message) for warning in caught)
+    assert "no assessment: 1" in undated and "no posts at all: 1" in unseen
+    assert "no row: 1, of whom 1 mention self-harm" in unassessed
     assert (march.assessment_date, march.phq9_total, march.score) == ("2024-03-15", 14, 2 / 7)
     assert [(w.start, w.end, w.posts) for w in march.timeline] == [("2024-03-01", "2024-03-14", 2)]
     assert (march.self_harm, march.self_harm_any_time, march.undated) == ("none", "shown", 1)

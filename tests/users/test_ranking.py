@@ -12,7 +12,7 @@ from spacy_phq9.ml.user_cnn import build_user_cnn
 from spacy_phq9.pipeline.user_scorer import UserScorer
 from spacy_phq9.users.findings import find_scorer
 from spacy_phq9.users.ranking import explain
-from spacy_phq9.users.summary import Settings, summarize_user
+from spacy_phq9.users.summary import Settings, summarize_user, summarize_users
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -48,6 +48,14 @@ def test_omission_equals_running_the_model_again(reads, widths):
         whole, without = omit_each_post(scorer.model, X)
         again = scorer.predict([*(numpy.delete(X, i, axis=0) for i in range(count)), X])
         assert [*without, whole] == pytest.approx(again, abs=2e-6)
+
+
+def test_omission_from_an_unknown_architecture():
+    model, X = make_scorer().model, draw(0, 9)
+    whole, without = omit_each_post(model, X)
+    model.name = "their_own"
+    slow_whole, slow_without = omit_each_post(model, X)
+    assert [slow_whole, *slow_without] == pytest.approx([whole, *without], abs=2e-6)
 
 
 def test_omission_with_the_shipped_model_and_a_long_history(nlp):
@@ -102,7 +110,9 @@ def test_the_row_says_which_posts_were_read_and_the_rest_still_count(
 ):
     posts = [make_post(i, START + timedelta(i), [0] * 9) for i in range(20)]
     posts.append(make_post("undated", None, [0] * 8 + [1]))
-    (user,) = summarize_user(posts, make_scorer(), Settings(read=read))
+    said = []
+    (user,) = summarize_users([posts], make_scorer(), Settings(read=read), warn=said.append)
+    assert [f"their {read} 12 posts" in message for message in said] == [True] * (read != "all")
     assert (user.read, user.posts_used, user.undated, user.self_harm) == (read, used, 1, "shown")
     assert (user.read_from[:10], user.read_to[:10]) == (f"2024-01-{first:02}", f"2024-01-{last}")
     assert sum(window.posts for window in user.timeline) == 20

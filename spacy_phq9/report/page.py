@@ -17,11 +17,11 @@ from ..corpus.writers import check_output, replace_when_done
 from ..errors import Phq9Error
 from .limits import MAX_KEPT_LENGTH, MAX_PAGE_ROOM, MAX_ROWS, ROOM, SUFFIXES
 from .notes import describe_note, list_note, rank_note
-from .rows import Kind, Row, find_kind
+from .rows import Kind, Row, expect_intact, find_kind
 from .users import describe_user, list_user, mentions_self_harm, rank_user, summarize_posts
 from .wording import SYMPTOM_NAMES, count
 
-_STYLES = ("base.css", "views.css", "media.css")
+_STYLES = ("base.css", "parts.css", "list.css", "heatmap.css", "page.css", "media.css")
 _SCRIPTS = ("common.js", "list.js", "heatmap.js", "posts.js", "users.js", "notes.js", "app.js")
 
 
@@ -39,10 +39,7 @@ def write_report(
     check_output(path, suffixes=SUFFIXES)
     if max_rows < 1:
         raise Phq9Error(f"A report cannot have {max_rows} rows. Allow 1 or more.")
-    try:
-        index, pages = _make_data(_check_rows(results, keep), max_rows)
-    except (KeyError, TypeError) as error:
-        raise Phq9Error("A row lacks fields that phq9 writes. Use rows as they came.") from error
+    index, pages = _make_data(_check_rows(results, keep), max_rows)
     with replace_when_done(path) as partial:
         # UTF-8 has no lone surrogates. Their place is kept by a question mark.
         partial.write_bytes(_fill_template(index, pages).encode(errors="replace"))
@@ -88,20 +85,21 @@ def _make_data(checked: Iterator[tuple[Kind, Row]], limit: int) -> tuple[dict[st
             yield row
 
     # Stable, and it holds no more than `limit` rows at a time.
-    chosen = heapq.nsmallest(limit, tally_rows(), key=rank)
+    chosen = heapq.nsmallest(limit, tally_rows(), key=expect_intact()(rank))
     noun = {"post": "text" if all(r.get("is_text") for r in chosen) else "user"}.get(kind, kind)
     room = min(ROOM // len(chosen), MAX_PAGE_ROOM)
-    entries = [summarize(row) | {"kept": _format_kept(row["kept"])} for row in chosen]
-    _add_keys(entries)
-    index = {
-        "noun": noun,
-        "item": "text" if noun == "text" else "post",
-        "scored": kind != "post",
-        "symptoms": SYMPTOM_NAMES,
-        "notices": [*_tell_left_out(noun, tally, limit), *_tell_source(kind, noun, chosen)],
-        "rows": entries,
-    }
-    return index, [describe(row, room) for row in chosen]
+    with expect_intact():
+        entries = [summarize(row) | {"kept": _format_kept(row["kept"])} for row in chosen]
+        _add_keys(entries)
+        index = {
+            "noun": noun,
+            "item": "text" if noun == "text" else "post",
+            "scored": kind != "post",
+            "symptoms": SYMPTOM_NAMES,
+            "notices": [*_tell_left_out(noun, tally, limit), *_tell_source(kind, noun, chosen)],
+            "rows": entries,
+        }
+        return index, [describe(row, room) for row in chosen]
 
 
 def _format_kept(kept: Row) -> dict[str, str]:

@@ -62,7 +62,8 @@ def gather_posts(row: Row) -> list[QuotedPost]:
     for item in (*row["self_harm_evidence"], *row["evidence"]):
         add(item, [item]).essential = True
     for ranked in row["top_posts"]:
-        add(ranked, ranked["evidence"]).essential = True
+        if ranked["evidence"]:
+            add(ranked, ranked["evidence"]).essential = True
     for window in row["timeline"]:
         for item in window.get("evidence", ()):
             add(item, [item]).in_timeline = True

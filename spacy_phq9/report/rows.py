@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,6 +37,16 @@ def find_kind(row: Row) -> Kind | None:
     return next((kind for kind, signs in _SIGNS.items() if signs <= row.keys()), None)
 
 
+@contextmanager
+def expect_intact() -> Iterator[None]:
+    """Round code that reads a row, which someone may have edited since phq9 wrote it."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError):
+        # With no cause attached, as that may quote a cell.
+        raise Phq9Error("A field is missing or changed. Use rows as phq9 wrote them.") from None
+
+
 def holds_results(path: Path) -> bool:
     """Whether a file is an earlier run's output. If it cannot be read, the readers will say why."""
     with suppress(Phq9Error):
@@ -55,20 +65,18 @@ def read_rows(paths: Iterable[Path]) -> Iterator[Row]:
             yield _unflatten(row, kind) if isinstance(row["evidence"], str) else row
 
 
+@expect_intact()
 def _unflatten(cells: Row, kind: Kind) -> Row:
     # The writer guards a cell that a spreadsheet would run with one leading quote.
     row = {name.removeprefix("'"): cell.removeprefix("'") or None for name, cell in cells.items()}
-    try:
-        row |= {name: json.loads(row[name]) for name in _JSON_CELLS[kind] if row.get(name)}
-        if kind == "note":
-            # By position, as a kept column may start with "score_" too.
-            names = list(row)
-            scores = names[names.index("label") + 1 : names.index("keyword_found")]
-            row["scores"] = {name.removeprefix("score_"): float(row[name]) for name in scores}
-            row |= {name: str(row[name]).lower() == "true" for name in ("keyword_found", "trained")}
-        else:
-            renamed = {} if kind == "post" else {"self_harm": "self_harm_posts"}
-            row["symptoms"] = {s: json.loads(row[renamed.get(s, s)]) for s in SYMPTOMS}
-    except (KeyError, TypeError, ValueError):
-        raise Phq9Error("A cell is missing or changed. Use the file as it was written.") from None
+    row |= {name: json.loads(row[name]) for name in _JSON_CELLS[kind] if row.get(name)}
+    if kind == "note":
+        # By position, as a kept column may start with "score_" too.
+        names = list(row)
+        scores = names[names.index("label") + 1 : names.index("keyword_found")]
+        row["scores"] = {name.removeprefix("score_"): float(row[name]) for name in scores}
+        row |= {name: str(row[name]).lower() == "true" for name in ("keyword_found", "trained")}
+    else:
+        renamed = {} if kind == "post" else {"self_harm": "self_harm_posts"}
+        row["symptoms"] = {s: json.loads(row[renamed.get(s, s)]) for s in SYMPTOMS}
     return row

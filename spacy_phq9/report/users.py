@@ -14,10 +14,14 @@ from ..users.scored import ScoredPost
 from ..users.summary import Settings, summarize_user
 from .posts import QuotedPost, fit_posts, gather_posts, identify, parse_instant
 from .quotes import quote_post
-from .rows import Row
-from .wording import count, name_reason
+from .rows import Row, expect_intact
+from .wording import SYMPTOM_NAMES, count, name_reason
 
 _STATES = get_args(SelfHarm)
+# A post of no more characters than this is quoted whole at the top of the page.
+_SHORT_POST = 280
+# A post with no evidence and less effect than this is not worth a line.
+_MIN_EFFECT = 0.005
 
 
 def rank_user(row: Row) -> tuple[Any, ...]:
@@ -37,7 +41,7 @@ def summarize_posts(rows: Iterable[Row]) -> Iterator[Row]:
     They have no score, which would take the user model.
     """
     items = (
-        (f"text {i}" if row["user"] is None else f"user {row['user']}", row)
+        (f"text {i}" if row.get("user") is None else f"user {row['user']}", row)
         for i, row in enumerate(rows)
     )
     settings = Settings(top=0, excerpts=True)
@@ -60,6 +64,8 @@ def list_user(row: Row) -> dict[str, Any]:
         "self_harm": row["self_harm"],
         "elsewhere": None if any_time == row["self_harm"] else any_time,
         "symptoms": [row["symptoms"][symptom] for symptom in SYMPTOMS],
+        # An assessment's page draws the windows of all of its user's assessments.
+        "window": _describe_window(row["timeline"][0]) if "assessment_date" in row else None,
     }
 
 
@@ -78,16 +84,21 @@ def describe_user(row: Row, room: int) -> dict[str, Any]:
         "reading": _describe_reading(row),
         "read": [row["read_from"][:10], row["read_to"][:10]] if partly_read else None,
         "effects": row["symptom_drops"],
-        "top": [_describe_ranked(post, places[identify(post)]) for post in row["top_posts"]],
+        "top": [
+            _describe_ranked(post, places.get(identify(post)))
+            for post in row["top_posts"]
+            if post["evidence"] or post["drop"] >= _MIN_EFFECT
+        ],
         "windows": [_describe_window(window) for window in row["timeline"]],
         "posts": [_describe_post(post, row) for post in posts],
         "partial": len(posts) < len(found) or row.get("excerpts") is None,
-        "notices": list(_tell_omissions(len(found) - len(posts), shortened)),
+        "notices": list(_tell_omissions(row, len(found) - len(posts), shortened)),
         "statements": list(_list_statements(posts)),
         "statements_notice": _tell_missing_statements(row, found, posts),
     }
 
 
+@expect_intact()
 def _restore_post(row: Row) -> ScoredPost:
     evidence = [Evidence(*(e[name] for name in Evidence.__match_args__)) for e in row["evidence"]]
     # `--keep text` carries the whole post along.
@@ -119,11 +130,17 @@ def _describe_reading(row: Row) -> str:
     )
 
 
-def _describe_ranked(post: Row, place: int) -> dict[str, Any]:
-    best = max(post["evidence"], key=lambda item: item["score"], default=None)
-    evidence = [e for e in post["evidence"] if e["sentence_start"] == (best or e)["sentence_start"]]
-    runs = quote_post(None, evidence, numbered=False) if evidence else []
-    return {"post": place, "effect": post["drop"], "runs": runs}
+def _describe_ranked(post: Row, place: int | None) -> dict[str, Any]:
+    nearest = max(SYMPTOMS, key=post["symptoms"].get)
+    remark = f"Nothing shown. Nearest: {SYMPTOM_NAMES[nearest]}, {post['symptoms'][nearest]:.2f}."
+    return {
+        "id": str(post["id"]),
+        "date": post["time"] and post["time"][:10],
+        "place": place,
+        "effect": post["drop"],
+        "runs": quote_post(None, post["evidence"], numbered=False),
+        "remark": None if post["evidence"] else remark,
+    }
 
 
 def _describe_window(window: Row) -> dict[str, Any]:
@@ -132,12 +149,13 @@ def _describe_window(window: Row) -> dict[str, Any]:
         "start": window["start"],
         "end": window["end"],
         "days": window["days_written"],
+        "self_harm": window["self_harm"],
         "shown": [days.get(symptom, 0) for symptom in SYMPTOMS],
     }
 
 
 def _describe_post(post: QuotedPost, row: Row) -> dict[str, Any]:
-    runs = quote_post(post.text, post.evidence) if post.evidence else []
+    runs = quote_post(post.text, post.evidence)
     marks = [
         {
             "symptom": item["symptom"],
@@ -162,17 +180,20 @@ def _list_statements(posts: list[QuotedPost]) -> Iterator[dict[str, Any]]:
         sentences: dict[tuple[int, Any], list[Row]] = {}
         for item in post.self_harm:
             sentences.setdefault((item["sentence_start"], item["excluded"]), []).append(item)
+        text = post.text if len(post.text or "") <= _SHORT_POST and len(sentences) == 1 else None
         for (_, reason), evidence in sentences.items():
             yield {
                 "post": place,
                 "state": SELF_HARM_STATES.get(reason, "other"),
                 "reason": None if reason in SELF_HARM_STATES else name_reason(reason),
                 "cue": evidence[0]["cue"],
-                "runs": quote_post(None, evidence, numbered=False),
+                "runs": quote_post(text, evidence, numbered=False),
             }
 
 
-def _tell_omissions(left_out: int, shortened: int) -> Iterator[str]:
+def _tell_omissions(row: Row, left_out: int, shortened: int) -> Iterator[str]:
+    if row.get("excerpts") is None and row["evidence"]:
+        yield "Only the strongest evidence is listed here. The counts cover every post."
     losses = [f"leaves out {count(left_out, 'post')} with evidence"] * bool(left_out)
     losses += [f"cuts {count(shortened, 'post')} down to extracts"] * bool(shortened)
     if losses:

@@ -18,7 +18,11 @@ function drawNavigation(row) {
     "nav",
     { "aria-label": `${capitalize(index.noun)}s` },
     h("a.back", { href: address(list.state) }, `All ${index.noun}s`),
-    at >= 0 && [step(-1, "Previous"), h("span", `${at + 1} of ${list.rows.length}`), step(1, "Next")],
+    at >= 0 && [
+      step(-1, "Previous"),
+      h("span", `${at + 1} of ${list.rows.length}`),
+      step(1, "Next"),
+    ],
   );
 }
 
@@ -28,7 +32,10 @@ function openPage(key) {
   const { elements, update } = row
     ? view.drawPage(row, JSON.parse(pageData[at].textContent))
     : {
-        elements: h("div.heading", h("h1", { tabindex: -1 }, `This report has no such ${index.noun}`)),
+        elements: h(
+          "div.heading",
+          h("h1", { tabindex: -1 }, `This report has no such ${index.noun}`),
+        ),
         update: () => null,
       };
   pageElement.replaceChildren(h("article", drawNavigation(row), elements));
@@ -43,6 +50,8 @@ function show() {
   list.element.hidden = isPage;
   pageElement.hidden = !isPage;
   document.title = isPage ? `${state.id} · ${TITLE}` : TITLE;
+  // For the foot of each printed page.
+  document.documentElement.style.setProperty("--page-title", `"${CSS.escape(document.title)}"`);
   if (!isPage) {
     current = null;
     if (address(state) !== address(list.state)) list.update(state);
@@ -93,5 +102,7 @@ addEventListener("click", ({ target }) => {
 addEventListener("beforeprint", () => {
   const folded = document.querySelectorAll("details:not([open])");
   for (const details of folded) details.open = true;
-  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), { once: true });
+  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), {
+    once: true,
+  });
 });

@@ -99,7 +99,10 @@ function drawHeading(row, badge, facts) {
   return h(
     "div.heading",
     h("div", h("h1", { tabindex: -1 }, h("bdi", row.name)), badge),
-    h("ul.facts", [...facts, ...kept].filter(Boolean).map((fact) => h("li", h("bdi", fact)))),
+    h(
+      "ul.facts",
+      [...facts, ...kept].filter(Boolean).map((fact) => h("li", h("bdi", fact))),
+    ),
   );
 }
 

@@ -10,7 +10,9 @@ const WEEK = 7 * 24 * 60 * 60 * 1000;
 const OPEN_YEARS = 3;
 
 function drawTimeline(row, { windows, read, timezone }) {
-  const columns = joinGaps(windows);
+  const columns = row.date
+    ? findAssessments(row).map((owner) => ({ ...owner.window, owner }))
+    : joinGaps(windows);
   const years = new Map();
   for (const column of columns) {
     const year = column.start.slice(0, 4);
@@ -28,16 +30,25 @@ function drawTimeline(row, { windows, read, timezone }) {
             drawHeatMap(row, part, width, read),
           ),
         );
+  const key = fromTemplate("heat-key");
+  const isStated = ({ self_harm }) => ["conditional", "past", "denied"].includes(self_harm);
+  key.querySelector(".states").hidden = !columns.some(isStated);
   return [
     h(
       "p.lead",
-      "The days on which each symptom was shown, out of the days written, two weeks at a time.",
+      "The days on which each symptom was shown, out of the days written, ",
+      row.date ? "in the two weeks before each assessment." : "two weeks at a time.",
       timezone !== "UTC" && ` Days are those of ${timezone}.`,
       h("span.on-screen", " Choose a cell to read its posts."),
     ),
     maps,
-    fromTemplate("heat-key"),
+    key,
   ];
+}
+
+function findAssessments(row) {
+  const all = index.rows.filter((other) => other.name === row.name);
+  return all.sort((a, b) => a.date.localeCompare(b.date));
 }
 
 function joinGaps(windows) {
@@ -61,7 +72,13 @@ function summarizeYear(year, columns) {
     const selector = symptom === "self_harm" ? "span.alarm" : "span";
     return days > 0 && h(selector, `${index.symptoms[symptom]} ${days}`, " ");
   });
-  const written = h("span", `${count(sum((column) => column.days), "day")} written `);
+  const written = h(
+    "span",
+    `${count(
+      sum((column) => column.days),
+      "day",
+    )} written `,
+  );
   return h("summary", h("strong", year, " "), written, shown);
 }
 
@@ -70,34 +87,42 @@ function summarizeYear(year, columns) {
  * `read` is the first and the last day that the model read, unless it read them all.
  */
 function drawHeatMap(row, columns, width, read) {
-  const spare = () => width > columns.length && h("td.spare", { colspan: width - columns.length });
-  const dates = columns.map((column, i) => drawWindowHeader(column, columns[i - 1]));
-  const written = columns.map((column) =>
-    h("td", column.days || nothing(column.weeks ? `No posts for ${column.weeks} weeks` : "No posts")),
-  );
+  const drawRow = (selector, label, draw) =>
+    h(
+      selector,
+      h("th", { scope: selector === "tr.dates" ? "col" : "row" }, label),
+      columns.map(draw),
+      width > columns.length && h("td", { colspan: width - columns.length }),
+    );
+  const drawDays = ({ days, weeks }) =>
+    h("td", days || nothing(weeks ? `No posts for ${weeks} weeks` : "No posts"));
   const drawRead = ({ start, end }) =>
     start <= read[1] && read[0] <= end ? h("td.read", spoken("Yes")) : h("td", spoken("No"));
-  const scored = read && h("tr", h("th", { scope: "row" }, "In the score"), columns.map(drawRead), spare());
-  const rows = SYMPTOMS.map((symptom, i) =>
-    h(
-      symptom === "self_harm" ? "tr.harm" : "tr",
-      h("th", { scope: "row" }, index.symptoms[symptom]),
-      columns.map((column) => drawCell(row, column, symptom, column.shown[i])),
-      spare(),
+  const drawTotal = ({ owner }) => h("td", owner.total ?? nothing("None"));
+  const drawDate = (column, i) => drawWindowHeader(row, column, columns[i - 1]);
+  const symptoms = SYMPTOMS.map((symptom) =>
+    drawRow(symptom === "self_harm" ? "tr.harm" : "tr", index.symptoms[symptom], (column) =>
+      drawCell(column.owner ?? row, column, symptom),
     ),
   );
   const table = h(
     width > ROOMY_COLUMNS ? "table.heat.dense" : "table.heat",
     h("caption.spoken", `Days shown, ${formatRange(columns[0].start, columns.at(-1).end)}`),
-    h("thead", h("tr", h("th", { scope: "col" }, "Two weeks from"), dates, spare())),
-    h("tbody", h("tr.written", h("th", { scope: "row" }, "Days written"), written, spare()), rows, scored),
+    h("thead", drawRow("tr.dates", "Two weeks from", drawDate)),
+    h(
+      "tbody",
+      drawRow("tr.written", "Days written", drawDays),
+      symptoms,
+      row.date ? drawRow("tr.written", "PHQ-9 total", drawTotal) : null,
+      read && !row.date ? drawRow("tr", "In the score", drawRead) : null,
+    ),
   );
   table.style.setProperty("--columns", width);
   addArrowKeys(table);
   return h("div.scroll", table);
 }
 
-function drawWindowHeader({ start, end, weeks }, previous) {
+function drawWindowHeader(row, { start, end, weeks, owner }, previous) {
   const year = start.slice(0, 4);
   const [day, month] = formatDay(start).split(" ");
   const lines = weeks
@@ -105,22 +130,33 @@ function drawWindowHeader({ start, end, weeks }, previous) {
     : [h("span", day), " ", h("span", month)];
   return h(
     "th",
-    { scope: "col", title: formatRange(start, end) },
-    h("div", { "aria-hidden": "true" }, previous?.start.slice(0, 4) !== year && h("b", year), lines),
+    { scope: "col", title: formatRange(start, end), "aria-current": owner === row && "true" },
+    h(
+      "div",
+      { "aria-hidden": "true" },
+      previous?.start.slice(0, 4) !== year && h("b", year),
+      lines,
+    ),
     spoken(formatRange(start, end)),
   );
 }
 
-function drawCell(row, { start, end, days, weeks }, symptom, shown) {
+function drawCell(row, column, symptom) {
+  const { start, end, days, weeks, self_harm: state } = column;
+  const shown = column.shown[SYMPTOMS.indexOf(symptom)];
+  const link = (finding, ...content) => {
+    const label = `${index.symptoms[symptom]}: ${finding}, ${formatRange(start, end)}`;
+    const href = address({ id: row.key, show: symptom, from: start, to: end });
+    return h("a", { href, title: label, "aria-label": label }, content);
+  };
   if (!days) return h(weeks ? "td.empty.long" : "td.empty", spoken("No posts"));
-  if (!shown) return h("td.zero", 0);
-  const level = [1, 2, 4, 7].filter((least) => shown >= least).length;
-  const label =
-    `${index.symptoms[symptom]}: ${shown} of ${count(days, "day")} written, ` +
-    formatRange(start, end);
-  const href = address({ id: row.key, show: symptom, from: start, to: end });
-  const link = h("a", { href, title: label, "aria-label": label }, h("b", shown), h("span", ` of ${days}`));
-  return h(`td.heat-${level}`, link);
+  if (shown) {
+    const level = [1, 2, 4, 7].filter((least) => shown >= least).length;
+    const finding = `${shown} of ${count(days, "day")} written`;
+    return h(`td.heat-${level}`, link(finding, h("b", shown), h("span", ` of ${days}`)));
+  }
+  if (symptom !== "self_harm" || state === "none") return h("td.zero", 0);
+  return h("td.stated", link(state, h("b", state[0].toUpperCase())));
 }
 
 /** Make a table one stop for the Tab key, and let the arrow keys move among its links. */

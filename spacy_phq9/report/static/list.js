@@ -20,7 +20,7 @@ class List {
   nameColumn() {
     return {
       key: "name",
-      label: capitalize(index.noun),
+      label: index.noun === "assessment" ? "User" : capitalize(index.noun),
       value: (row) => row.key,
       draw: (row) => h("a", { href: address({ id: row.key }) }, h("bdi", row.name)),
     };
@@ -41,13 +41,19 @@ class List {
       const number = NUMBER.format(this.filter(state).length);
       return h("li", h("a", { href: address(state) }, h("strong", number), " ", label));
     });
-    const caption = h("caption.spoken", `${capitalize(index.noun)}s. A column's button sorts by it.`);
+    const caption = h(
+      "caption.spoken",
+      `${capitalize(index.noun)}s. A column's button sorts by it.`,
+    );
     return [
       h("div.heading", h("h1", { tabindex: -1 }, count(index.rows.length, index.noun))),
       h("div.overview", h("ul.figures", figures), fromTemplate(view.about)),
       ...index.notices.map((notice) => h("p.notice", notice)),
       h("div.toolbar", this.form, h("div.result", this.clear, this.status)),
-      h("div.scroll", h("table.list", caption, h("thead", group, h("tr", this.headers)), this.body)),
+      h(
+        "div.scroll",
+        h("table.list", caption, h("thead", group, h("tr", this.headers)), this.body),
+      ),
     ];
   }
 
@@ -124,13 +130,19 @@ class List {
       header.ariaSort = this.columns[i] === this.sortedBy ? order : null;
     });
     const fields = [...this.form.elements];
-    for (const field of fields) field.value = state[field.name] ?? "";
+    for (const field of fields) {
+      // Setting it anyway would break off what an input method is composing.
+      if (field.value !== (state[field.name] ?? "")) field.value = state[field.name] ?? "";
+    }
     const active = fields.filter((field) => state[field.name]).map(describeField);
     const all = count(index.rows.length, index.noun);
     this.clear.hidden = !active.length;
     this.status.replaceChildren(
       active.length ? `${NUMBER.format(this.rows.length)} of ${all}` : all,
-      h("span.printed", active.map((filter) => ` · ${filter}`)),
+      h(
+        "span.printed",
+        active.map((filter) => ` · ${filter}`),
+      ),
     );
     const none = h("tr", h("td.none", { colspan: this.columns.length }, "Nothing matches."));
     const rows = document.createDocumentFragment();

@@ -10,7 +10,12 @@ function makeNoteView() {
   });
   const severalTasks = distinct((row) => row.task).length > 1;
   const columns = [
-    severalTasks && { key: "task", label: "Task", value: (row) => row.task, draw: (row) => row.task },
+    severalTasks && {
+      key: "task",
+      label: "Task",
+      value: (row) => row.task,
+      draw: (row) => row.task,
+    },
     { key: "label", label: "Label", value: (row) => row.label, draw: drawLabel },
     {
       key: "score",
@@ -33,7 +38,10 @@ function makeNoteView() {
       value: (row) => row.mentions,
       draw: (row) =>
         row.mentions
-          ? [drawQuote(row.runs), row.mentions > 1 && h("span.detail", `and ${row.mentions - 1} more`)]
+          ? [
+              drawQuote(row.runs),
+              row.mentions > 1 && h("span.detail", `and ${row.mentions - 1} more`),
+            ]
           : h("span.nothing", "No keyword found"),
     },
   ];
@@ -58,11 +66,18 @@ function drawLabel(row) {
 }
 
 function drawNotePage(row, page) {
-  const facts = [`Task: ${row.task}`, page.trained ? "Model trained on this task" : "Model not trained on this task"];
+  const facts = [
+    `Task: ${row.task}`,
+    page.trained ? "Model trained on this task" : "Model not trained on this task",
+  ];
   const scores = page.scores.map(([label, score]) =>
     h(
       "tr",
-      h("th", { scope: "row" }, label === row.label ? h("b", capitalize(label)) : capitalize(label)),
+      h(
+        "th",
+        { scope: "row" },
+        label === row.label ? h("b", capitalize(label)) : capitalize(label),
+      ),
       h("td", drawScore(score)),
     ),
   );
@@ -91,10 +106,18 @@ function drawNotePage(row, page) {
     drawSection(
       ".score",
       "Scores",
-      h("div.overview", drawTable(".effects", ["Label", "Score"], scores), fromTemplate("about-labels")),
+      h(
+        "div.overview",
+        drawTable(".effects", ["Label", "Score"], scores),
+        fromTemplate("about-labels"),
+      ),
     ),
     page.prompts.length > 0 &&
-      drawSection(".prompts", "What the model read", page.prompts.map((prompt) => drawQuote([prompt]))),
+      drawSection(
+        ".prompts",
+        "What the model read",
+        page.prompts.map((prompt) => drawQuote([prompt])),
+      ),
   ];
   return { elements, update: () => null };
 }

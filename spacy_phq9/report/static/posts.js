@@ -1,7 +1,5 @@
 // A user's posts, with the evidence marked in each and explained beside it.
 
-const NO_SENTENCE = "No symptom is shown, but scores under 0.5 add to the score too.";
-
 class Posts {
   constructor(row, page) {
     this.row = row;
@@ -17,12 +15,17 @@ class Posts {
     this.status = h("p.status", { role: "status" });
     this.clear = h("a.clear", { href: address({ id: row.key, show: "all" }) }, "Show all");
     this.items = h("ol.posts");
+    const toolbar = h(
+      "div.toolbar",
+      h("div.filters", menu),
+      h("div.result", this.clear, this.status),
+    );
     this.element = drawSection(
       ".evidence",
       "Evidence",
       page.notices.map((notice) => h("p.notice", notice)),
       page.posts.length
-        ? [h("div.toolbar", h("div.filters", menu), h("div.result", this.clear, this.status)), this.items]
+        ? [fromTemplate("mark-key"), toolbar, this.items]
         : h("p.lead", "There is no evidence to show. That does not mean that the person is well."),
     );
   }
@@ -32,7 +35,9 @@ class Posts {
     this.state = state;
     const { from, to } = state;
     const show = [...SYMPTOMS, "excluded"].includes(state.show) ? state.show : "";
-    const isWanted = (mark) => (show === "excluded" ? mark.reason : mark.symptom === show && !mark.reason);
+    // Self-harm is of interest whether it counts or not.
+    const isWanted = ({ symptom, reason }) =>
+      show === "excluded" ? reason : symptom === show && (!reason || show === "self_harm");
     const posts = this.page.posts.filter(
       (post) =>
         (!show || post.marks.some(isWanted)) &&
@@ -65,7 +70,7 @@ function drawPost(post) {
       post.extract && h("span.detail", "Extract"),
       post.unread && h("span.detail", "Not in the score"),
     ),
-    post.marks.length ? drawQuote(post.runs) : h("p.detail", NO_SENTENCE),
+    drawQuote(post.runs),
     h("ol.marks", post.marks.map(drawMark)),
   );
 }
@@ -81,8 +86,8 @@ function drawMark({ symptom, reason, cue, score }) {
   );
 }
 
-function linkToPost(row, page, place) {
-  const post = page.posts[place];
-  const text = post.date ? formatDate(post.date) : `${capitalize(index.item)} ${post.id}`;
-  return h("a", { href: address({ id: row.key, post: place }) }, text);
+/** `place` is the post's position on the page, if it is there. */
+function linkToPost(row, { id, date }, place) {
+  const text = date ? formatDate(date) : `${capitalize(index.item)} ${id}`;
+  return isPresent(place) ? h("a", { href: address({ id: row.key, post: place }) }, text) : text;
 }

@@ -2,7 +2,7 @@
 
 /** Each state's name and meaning, in order of precedence. */
 const SELF_HARM = {
-  shown: ["Shown", "Written as true now or lately."],
+  shown: ["Shown", "Written about the present."],
   conditional: ["Conditional", "Tied to something that may happen."],
   past: ["Past", "Written as over."],
   denied: ["Denied", "Mentioned in order to deny it."],
@@ -65,7 +65,10 @@ function makeUserView() {
         ...states.map((state) => [state, SELF_HARM[state][0]]),
         ["none", "None found"],
       ],
-      test: (row, value) => (value === "any" ? strongest(row) !== "none" : strongest(row) === value),
+      test: (row, value) =>
+        states.includes(value)
+          ? row.self_harm === value
+          : (strongest(row) === "none") === (value === "none"),
     },
     {
       key: "symptom",
@@ -76,7 +79,11 @@ function makeUserView() {
     several && {
       key: "text",
       label: "Amount of text",
-      options: [["", "All"], ["enough", "Enough"], ["little", "Little or none"]],
+      options: [
+        ["", "All"],
+        ["enough", "Enough"],
+        ["little", "Little or none"],
+      ],
       test: (row, value) => (row.status === "ok") === (value === "enough"),
     },
   ];
@@ -89,7 +96,7 @@ function makeUserView() {
     columns: columns.filter(Boolean),
     filters: filters.filter(Boolean),
     figures: figures.filter(Boolean),
-    group: several ? "Posts that show each symptom" : "Symptoms shown",
+    group: several ? "Posts that show each symptom. Darker is a larger share." : "Symptoms shown",
     sort: "self_harm",
     about: index.scored ? "about-score" : "about-symptoms",
     drawPage: drawUserPage,
@@ -101,7 +108,8 @@ function makeSymptomColumn(symptom) {
   const draw = (row) => {
     if (!value(row)) return row.status === "no_text" ? nothing("No text") : h("span.nothing", 0);
     const level = [0, 0.1, 0.25, 0.5].filter((least) => value(row) / row.posts >= least).length;
-    return h(`span.count.heat-${row.status === "ok" ? level : 1}`, value(row));
+    // A share of so little means nothing.
+    return h(`span.count.heat-${row.status === "ok" && row.posts > 1 ? level : 1}`, value(row));
   };
   const label = index.symptoms[symptom];
   return { key: symptom, label, style: ".symptom", grouped: true, descending: true, value, draw };
@@ -113,9 +121,9 @@ function drawSelfHarmBadge(state) {
 }
 
 /** An assessment's row also says what its user wrote outside its two weeks. */
-function drawSelfHarmStates({ self_harm, elsewhere }) {
+function drawSelfHarmStates({ self_harm, elsewhere, status }) {
   const other = elsewhere && h("span.detail.alarm", `${SELF_HARM[elsewhere][0]} at another time`);
-  return [drawSelfHarmBadge(self_harm), other];
+  return [status === "no_text" ? nothing("No text") : drawSelfHarmBadge(self_harm), other];
 }
 
 function drawStatus(row) {
@@ -128,6 +136,7 @@ function drawUserPage(row, page) {
   const facts = [
     row.date && `Assessed ${formatDate(row.date)}`,
     isPresent(row.total) && `PHQ-9 total ${row.total}`,
+    isPresent(row.score) && `Score ${row.score.toFixed(2)}`,
     several && count(row.posts, "post"),
     isPresent(page.words) && count(page.words, "word"),
   ];
@@ -135,11 +144,12 @@ function drawUserPage(row, page) {
     ? drawTimeline(row, page)
     : h("p.lead", "There are no dated posts, so there is no timeline.");
   const elements = [
-    drawHeading(row, drawStatus(row), facts),
+    drawHeading(row, several && drawStatus(row), facts),
     drawSelfHarm(row, page),
-    row.status !== "ok" && h("p.notice", describeLittleText(row)),
+    several && row.status !== "ok" && h("p.notice", describeLittleText(row)),
     several && drawSection(".timeline", "Timeline", timeline, describeUndated(page)),
-    several ? drawScoreSection(row, page) : fromTemplate("about-symptoms"),
+    several && row.status !== "no_text" && drawScoreSection(row, page),
+    !several && fromTemplate("about-symptoms"),
     row.date && drawAssessments(row),
     posts.element,
   ];
@@ -163,7 +173,7 @@ function drawSelfHarm(row, page) {
       drawQuote(runs),
       h(
         "div.source",
-        linkToPost(row, page, post),
+        linkToPost(row, page.posts[post], post),
         reason && h("span.detail", capitalize(reason)),
         drawCue(cue),
       ),
@@ -206,21 +216,31 @@ function drawScoreSection(row, page) {
   const scored = isPresent(row.score);
   const effects = [...Object.values(page.effects ?? {}), ...page.top.map((top) => top.effect)];
   const largest = Math.max(0.01, ...effects);
-  const drawEffect = (effect) => h("span.measure", h("span", formatEffect(effect)), drawBar(effect / largest));
-  const symptoms = SYMPTOMS.map((symptom, i) => ({ symptom, posts: row.symptoms[i], effect: page.effects?.[symptom] }))
+  const drawEffect = (effect) =>
+    h("span.measure", h("span", formatEffect(effect)), drawBar(effect / largest));
+  const symptoms = SYMPTOMS.map((symptom, i) => ({
+    symptom,
+    posts: row.symptoms[i],
+    effect: page.effects?.[symptom],
+  }))
     .sort((a, b) => (b.effect ?? 0) - (a.effect ?? 0) || b.posts - a.posts)
     .map(({ symptom, posts, effect }) => {
       const name = index.symptoms[symptom];
       const link = posts ? h("a", { href: address({ id: row.key, show: symptom }) }, name) : name;
       const measure = page.effects ? drawEffect(effect ?? 0) : drawBar(posts / (row.posts || 1));
-      return h(posts ? "tr" : "tr.nothing", h("th", { scope: "row" }, link), h("td.number", posts), h("td", measure));
+      return h(
+        posts ? "tr" : "tr.nothing",
+        h("th", { scope: "row" }, link),
+        h("td.number", posts),
+        h("td", measure),
+      );
     });
-  const top = page.top.map(({ post, runs, effect }) =>
+  const top = page.top.map((post) =>
     h(
       "tr",
-      h("th", { scope: "row" }, linkToPost(row, page, post)),
-      h("td", runs?.length === 0 ? h("span.detail", NO_SENTENCE) : drawQuote(runs)),
-      h("td", drawEffect(effect)),
+      h("th", { scope: "row" }, linkToPost(row, post, post.place)),
+      h("td", post.remark ? h("span.detail", post.remark) : drawQuote(post.runs)),
+      h("td", drawEffect(post.effect)),
     ),
   );
   const last = page.effects ? "Effect" : "Share of posts";
@@ -235,33 +255,37 @@ function drawScoreSection(row, page) {
     h(
       "div.pair",
       drawTable(".effects", ["Symptom", "Posts", last], symptoms),
-      top.length > 0 && drawTable(".effects.top", ["Post", "Its strongest sentence", "Effect"], top),
+      top.length > 0 &&
+        drawTable(".effects.top", ["Post", "Its strongest evidence", "Effect"], top),
     ),
-    effects.length > 0 &&
-      h("p.detail", "An effect is how far the score falls without that symptom or post. Effects do not add up to the score."),
+    effects.length > 0 && fromTemplate("about-effects"),
   );
 }
 
 function formatEffect(effect) {
-  return effect.toFixed(3).replace(/^-(0\.0+)$/, "$1").replace("-", "−");
+  return effect
+    .toFixed(3)
+    .replace(/^-(0\.0+)$/, "$1")
+    .replace("-", "−");
 }
 
 function drawAssessments(row) {
-  const all = index.rows.filter((other) => other.name === row.name && other.date);
-  const rows = all
-    .sort((a, b) => a.date.localeCompare(b.date))
-    .map((other) => {
-      const date = formatDate(other.date);
-      const link = other === row ? h("b", date) : h("a", { href: address({ id: other.key }) }, date);
-      return h(
-        "tr",
-        h("th", { scope: "row" }, link),
-        h("td", other.total ?? nothing("None")),
-        h("td", isPresent(other.score) ? drawScore(other.score) : nothing("No score")),
-        h("td", drawSelfHarmBadge(other.self_harm)),
-        h("td", other.posts, " ", drawStatus(other)),
-      );
-    });
+  const all = findAssessments(row);
+  const rows = all.map((other) => {
+    const date = formatDate(other.date);
+    const link = other === row ? h("b", date) : h("a", { href: address({ id: other.key }) }, date);
+    return h(
+      "tr",
+      h("th", { scope: "row" }, link),
+      h("td", other.total ?? nothing("None")),
+      h("td", isPresent(other.score) ? drawScore(other.score) : nothing("No score")),
+      h("td", drawSelfHarmStates({ ...other, elsewhere: null })),
+      h("td", other.posts, " ", drawStatus(other)),
+    );
+  });
   const headers = ["Assessed", "PHQ-9 total", "Score", "Self-harm", "Posts"];
-  return all.length > 1 && drawSection("", "This person's assessments", drawTable(".plain", headers, rows));
+  return (
+    all.length > 1 &&
+    drawSection("", "This person's assessments", drawTable(".plain", headers, rows))
+  );
 }

@@ -9,6 +9,7 @@ import numpy
 import torch
 from torch import Tensor
 
+from ...errors import Phq9Error
 from ...koti.model import Learned, NoteModel, pool_maxima
 from ...koti.prompts import Prompt
 from ...koti.settings import Recipe
@@ -92,7 +93,10 @@ def _tune(
             logits = torch.stack([pool_maxima(each) for each in model.score(network, groups)])
             wanted = torch.tensor(numpy.array(targets)).to(logits)
             torch.nn.functional.cross_entropy(logits, wanted).backward()
-            torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+            if not torch.nn.utils.clip_grad_norm_(weights.values(), 1.0).isfinite():
+                raise Phq9Error(
+                    f"Training diverged. Use a learning rate below {recipe.learn_rate}."
+                )
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()

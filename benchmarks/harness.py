@@ -1,4 +1,4 @@
-"""What speed.py and scaling.py share: the mix of posts, and measuring in a fresh process.
+"""What the timed benchmarks share: the mix of posts, and measuring in a fresh process.
 
 As a script, it is that process: `harness.py KIND MODEL DEVICE WARM_UP POSTS` prints the seconds
 that `nlp.pipe` takes over the file POSTS.

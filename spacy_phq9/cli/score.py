@@ -61,7 +61,7 @@ def run_score(
     excerpts: bool = False,
 ) -> Iterator[Iterator[UserResult]]:
     """Give the users' rows, with `privacy` applied. Write `output` within the block."""
-    settings = summary.make_settings(excerpts=excerpts)
+    settings = summary.make_settings(excerpts=excerpts, users=source.users)
     protection = privacy.make_privacy(source.columns)
     with (
         running.start(

@@ -7,6 +7,8 @@ machines need neither the files nor the pipeline's folder.
 import logging
 import os
 import secrets
+import signal
+import socket
 import traceback
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -15,6 +17,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from ..errors import Phq9Error
 from ..scratch import make_scratch
@@ -25,8 +28,7 @@ from .store import find_and_pack
 if TYPE_CHECKING:
     from spacy.language import Language
 
-#: How often a chunk is tried again after the death of its worker.
-_RETRIES = 3
+_CONNECT_SECONDS = 20
 _PRIVATE_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # On every system, this binds to loopback and skips the search for an outward address.
@@ -45,13 +47,18 @@ def check_installed() -> None:
 @contextmanager
 def connect(address: str | None = None, cpus: int | None = None) -> Iterator[None]:
     """Join the cluster at `address`, or start a private one. A caller's own `ray.init` stands."""
-    with patch.dict(os.environ, {} if address else _PRIVATE_ENVIRONMENT):
+    # Ray's core would print errors that it recovers from.
+    quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
+    with patch.dict(os.environ, quiet if address else quiet | _PRIVATE_ENVIRONMENT):
         import ray
 
         if ray.is_initialized():
             yield
         else:
+            handler = signal.getsignal(signal.SIGTERM)
             with _join(address) if address else _start_private(cpus):
+                if signal.getsignal(signal.SIGTERM) is not handler and callable(handler):
+                    signal.signal(signal.SIGTERM, handler)  # Ray put its own in its place.
                 yield
 
 
@@ -65,8 +72,6 @@ def map_chunks(
 ) -> Generator[tuple[str, bytes], None, None]:
     """The digest of each wanted chunk's texts, and its packed records, in order."""
     with connect(address, workers):
-        from ray.exceptions import RayError
-
         dataset = _plan(job, nlp, survey, wanted, workers)
         try:
             # Not `iter_rows`, which holds results back while it fetches ahead.
@@ -74,7 +79,9 @@ def map_chunks(
                 if error := batch["error"][0]:
                     raise Phq9Error(error)
                 yield batch["digest"][0], batch["data"][0]
-        except RayError as error:
+        except Phq9Error:
+            raise
+        except Exception as error:  # Ray's errors have no common base, and may quote a batch.
             raise Phq9Error(
                 f"Ray could not finish a chunk ({type(error).__name__}). Check that every machine "
                 "has this version of en_phq9, and memory enough for its workers."
@@ -91,8 +98,11 @@ def _join(address: str) -> Iterator[None]:
             "--address as HOST:PORT or 'auto'."
         )
     try:
+        if address != "auto":  # Ray itself would go on trying for many minutes.
+            parts = urlsplit(f"//{address}")
+            socket.create_connection((parts.hostname, parts.port or 0), _CONNECT_SECONDS).close()
         context = ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, ValueError, ray.exceptions.RayError) as error:
         raise Phq9Error(
             f"Cannot join Ray at {address} ({type(error).__name__}). Run this on one of the "
             "cluster's machines, and check that 'ray status' works there."
@@ -156,7 +166,6 @@ def _plan(job: Job, nlp: "Language", survey: Survey, wanted: set[int], workers: 
             compute=ray.data.ActorPoolStrategy(size=min(size, len(wanted))),
             num_cpus=1,
             num_gpus=int(resource == "GPU"),
-            max_task_retries=_RETRIES,
         )
 
 

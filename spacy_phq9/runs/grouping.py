@@ -1,29 +1,33 @@
-"""Gather each user's posts, which may be more than memory holds."""
+"""Gather each user's posts, which may be more than memory holds.
+
+Items go to a flat file, and DuckDB sorts only an index of it: it cannot spill large values.
+"""
 
 import glob
 import pickle
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from ..errors import Phq9Error
 
 T = TypeVar("T")
 
-_Row = tuple[str, bytes]
+#: The pickled items of each key.
+_Batch = dict[str, list[bytes]]
 
-#: The size of a batch that is written. If there is only one, it is grouped in memory.
-_BATCH_BYTES = 16_000_000
-_MEMORY_LIMIT = "500MB"
-_FETCH_ROWS = 1_000
+#: The size of a batch. If there is only one, nothing is written.
+_BATCH_BYTES = 32_000_000
+_MEMORY_LIMIT = "400MB"
+_FETCH_ROWS = 10_000
 _QUERY = """
-    WITH posts AS NOT MATERIALIZED (FROM read_parquet($path, file_row_number = true))
-    SELECT opening, item
-    FROM posts
-    JOIN (SELECT key, min(file_row_number) AS opening FROM posts GROUP BY key) USING (key)
-    ORDER BY opening, file_row_number
+    SELECT opening, place, items
+    FROM read_parquet($path)
+    JOIN (SELECT key, min(place) AS opening FROM read_parquet($path) GROUP BY key) USING (key)
+    ORDER BY opening, place
 """
 
 
@@ -34,58 +38,72 @@ def group_items(items: Iterable[tuple[str, T]], scratch: Path) -> Generator[list
     """
     batches = _make_batches(items)
     head = list(islice(batches, 2))
-    if len(head) > 1:
-        _write(chain(head, batches), scratch / "posts.parquet")
-        for _, rows in groupby(_read_sorted(scratch / "posts.parquet"), key=itemgetter(0)):
-            yield [pickle.loads(item) for _, item in rows]
-    else:
-        groups: dict[str, list[T]] = {}
-        for key, item in chain(*head):
-            groups.setdefault(key, []).append(pickle.loads(item))
-        yield from groups.values()
+    if len(head) < 2:
+        for batch in head:
+            yield from (list(map(pickle.loads, group)) for group in batch.values())
+        return
+    index = scratch / "index.parquet"
+    with (scratch / "items.pickle").open("w+b") as file:
+        _write(chain(head, batches), file, index)
+        with closing(_sort(index)) as rows:
+            for _, group in groupby(rows, key=itemgetter(0)):
+                yield [item for _, place, count in group for item in _read(file, place, count)]
 
 
-def _make_batches(items: Iterable[tuple[str, T]]) -> Iterator[list[_Row]]:
-    batch: list[_Row] = []
+def _make_batches(items: Iterable[tuple[str, Any]]) -> Iterator[_Batch]:
+    batch: _Batch = {}
     size = 0
     for key, item in items:
-        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
-        batch.append((key, data))
-        size += len(key) + len(data)
+        data = pickle.dumps(item)
+        batch.setdefault(key, []).append(data)
+        size += len(data)
         if size >= _BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch, size = {}, 0
     if batch:
         yield batch
 
 
-def _write(batches: Iterable[list[_Row]], path: Path) -> None:
+def _write(batches: Iterable[_Batch], file: BinaryIO, index: Path) -> None:
     import pyarrow.parquet
 
-    schema = pyarrow.schema({"key": pyarrow.string(), "item": pyarrow.binary()})
-    with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=["key"]) as writer:
+    integer = pyarrow.int64()
+    schema = pyarrow.schema({"key": pyarrow.string(), "place": integer, "items": integer})
+    with pyarrow.parquet.ParquetWriter(index, schema) as writer:
         for batch in batches:
-            writer.write_table(pyarrow.table(list(zip(*batch, strict=True)), schema=schema))
+            places = []
+            for group in batch.values():
+                places.append(file.tell())
+                file.writelines(group)
+            columns = [list(batch), places, list(map(len, batch.values()))]
+            writer.write_table(pyarrow.table(columns, schema=schema))
 
 
-def _read_sorted(path: Path) -> Iterator[tuple[int, bytes]]:
+def _read(file: BinaryIO, place: int, count: int) -> list[Any]:
+    file.seek(place)
+    return [pickle.load(file) for _ in range(count)]
+
+
+def _sort(index: Path) -> Generator[tuple[int, int, int], None, None]:
     import duckdb
 
-    settings: dict[str, str | bool | int | float | list[str]] = {
+    settings: dict[str, Any] = {
         "memory_limit": _MEMORY_LIMIT,
         "threads": 1,  # Each takes memory, and the sort is a small part of a run.
-        "temp_directory": str(path.with_name("sort")),
+        "temp_directory": str(index.with_name("sort")),
         "autoinstall_known_extensions": False,
     }
     try:
         with duckdb.connect(config=settings) as database:
             database.execute("SET enable_progress_bar = false")
-            database.execute(_QUERY, {"path": glob.escape(str(path))})
+            database.execute(_QUERY, {"path": glob.escape(str(index))})
             while rows := database.fetchmany(_FETCH_ROWS):
                 yield from rows
     except (duckdb.IOException, duckdb.OutOfMemoryException):
         raise Phq9Error(
-            f"There is no room in {path.parent} to sort the posts. Free some, and run again."
+            f"There is no room in {index.parent} to sort the posts. Free some, and run again."
         ) from None
     except RuntimeError as error:
-        raise error.__cause__ or error from None  # DuckDB wraps a KeyboardInterrupt.
+        if "interrupted" not in str(error):
+            raise
+        raise KeyboardInterrupt from None  # DuckDB caught the original.

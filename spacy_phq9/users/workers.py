@@ -1,6 +1,7 @@
 """Feed posts to a pipeline in chunks, in this process or in several, and keep their order."""
 
 import multiprocessing
+import multiprocessing.connection
 import os
 import pickle
 import signal
@@ -32,6 +33,9 @@ _CHUNK_CHARACTERS = 1_000_000  # About 200,000 words.
 _CHUNKS_PER_STEP = 8
 _MAX_GROWTH = 4
 _CHUNKS_PER_WORKER = 2
+
+# A worker holds this between chunks. If it exited halfway through a message, its pool would hang.
+_talking = threading.Lock()
 
 
 def run_pipeline(
@@ -88,7 +92,9 @@ def _map_in_workers(
         path = folder / "nlp.pickle"
         path.write_bytes(srsly.pickle_dumps((nlp, find)))
         # A fork can hang once torch has run.
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        context = multiprocessing.get_context("spawn")
+        far_end, lifeline = context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (far_end,))
         pending: deque[tuple[K, Future[T]]] = deque()
         try:
             for key, texts in tasks:
@@ -104,12 +110,15 @@ def _map_in_workers(
                 "call this under `if __name__ == '__main__':`."
             ) from None
         finally:
+            lifeline.close()
             pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _start_worker(lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
+    _talking.acquire()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_abandon_work, args=(lifeline,), daemon=True).start()
 
     import torch
 
@@ -122,9 +131,20 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
+def _abandon_work(lifeline: Any) -> None:
+    """A pool cannot cancel a chunk that has begun, and Ctrl-C should not wait for one."""
+    multiprocessing.connection.wait([lifeline])
+    with _talking:
+        os._exit(1)
+
+
 def _work(path: Path, texts: list[str]) -> Any:
-    nlp, find = _load_pickle(path)
-    return find(nlp, texts)
+    _talking.release()
+    try:
+        nlp, find = _load_pickle(path)
+        return find(nlp, texts)
+    finally:
+        _talking.acquire()
 
 
 @cache

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import subprocess
 import sys
@@ -29,13 +30,8 @@ def run(command):
 def test_the_example():
     users = {row["user"]: row for row in map(json.loads, run("score --example").splitlines())}
     assert users["heron"]["score"] > 0.5 > users["plover"]["score"] > users["marten"]["score"] == 0
-    assert [row["self_harm"] for row in users.values()] == [
-        "shown",
-        "none",
-        "denied",
-        "past",
-        "none",
-    ]
+    states = "shown none denied past none none conditional none".split()
+    assert [row["self_harm"] for row in users.values()] == states
     assert users["wren"]["status"] == "little_text"
 
 
@@ -103,3 +99,31 @@ def test_a_table_shows_input_as_plain_text(rules, capsys, score):
     print_results(score([{"user": "[/b]:x:\x1b[2J", "text": "I hate myself."}], rules))
     table = capsys.readouterr().out
     assert "[/b]:x: [2J" in table and "self_esteem (1" in table
+
+
+def test_a_table_shows_assessments_and_no_empty_quotes(rules, capsys):
+    posts = [{"user": "a", "text": "I hate myself.", "time": "2024-03-01"}]
+    assessments = [{"user": "a", "date": "2024-03-05", "phq9_total": 12}]
+    print_results(score_users(posts, rules, assessments=assessments, no_text=True))
+    table = capsys.readouterr().out
+    assert "2024-03-05" in table and "(12)" in table and "self_esteem" in table
+    assert '"' not in table
+
+
+def test_a_table_survives_a_legacy_code_page(rules, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    print_results(score_posts([{"user": "zoë😴", "text": "I can't sleep."}], rules))
+    assert "zoë?" in console.buffer.getvalue().decode("cp1252")
+
+
+def test_one_text_is_drawn_on_a_terminal_and_is_a_row_in_a_pipe(capsys, monkeypatch):
+    text = "[bold]Hm.[/bold] I can't sleep."
+    arguments = ["symptoms", "--model", "rules", "--text", text]
+    assert json.loads(CliRunner().invoke(app, arguments).stdout)["symptoms"]["sleep"] == 1
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    app(arguments, standalone_mode=False)
+    assert "[bold]Hm.[/bold]" in capsys.readouterr().out
+    app([*arguments, "--no-text"], standalone_mode=False)
+    drawn = capsys.readouterr().out
+    assert "sleep" in drawn and "Hm" not in drawn and "can't" not in drawn

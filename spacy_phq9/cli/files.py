@@ -6,12 +6,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..corpus.posts import read_posts
 from ..corpus.writers import Row, check_output, format_json_line, write_results
 from ..errors import Phq9Error
 from ..resources import EXAMPLES
 from ..symptoms import SYMPTOMS
-from ..users.posts import Columns
 from .terminal import print_note, print_results
 
 
@@ -21,16 +19,6 @@ def choose_inputs(files: list[Path] | None, example: bool = False) -> list[Path]
     if not files and not example:
         raise Phq9Error("There is no input. Name a file of posts, or try: phq9 score --example")
     return files or [EXAMPLES / "posts.jsonl"]
-
-
-def check_files(inputs: list[Path], output: Path | None, columns: Columns, *, by_user: bool) -> int:
-    """Count the posts. Reading costs little beside scoring, and finds a bad row at the start."""
-    if output:
-        check_output(output, inputs)
-    count = sum(1 for _ in read_posts(inputs, columns, by_user=by_user))
-    if not count:
-        raise Phq9Error(f"{inputs[0]}: There are no rows. Check that it is the right file.")
-    return count
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Collection[Path]) -> None:

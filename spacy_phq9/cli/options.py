@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 _MODEL = "Model"
-_COLUMNS = "Columns (found by their usual names, unless named here)"
 
 Files = Annotated[
     list[Path] | None,
@@ -42,25 +41,6 @@ Exact = Annotated[
     bool, Option("--exact", help="Read every sentence, at full precision.", rich_help_panel=_MODEL)
 ]
 Device = Annotated[str, Option(help="'cpu' or 'cuda'.", rich_help_panel=_MODEL)]
-Workers = Annotated[int, Option(min=1, help="The number of processes.", rich_help_panel=_MODEL)]
-
-TextColumn = Annotated[str | None, Option(help="The text of a post.", rich_help_panel=_COLUMNS)]
-UserColumn = Annotated[str | None, Option(help="Who wrote it.", rich_help_panel=_COLUMNS)]
-IdColumn = Annotated[str | None, Option(help="The id of a post.", rich_help_panel=_COLUMNS)]
-TimeColumn = Annotated[str | None, Option(help="When it was written.", rich_help_panel=_COLUMNS)]
-TimeFormat = Annotated[
-    str | None,
-    Option(help="As '%d/%m/%Y', for times neither ISO nor epoch.", rich_help_panel=_COLUMNS),
-]
-LabelColumn = Annotated[str | None, Option(help="A user's label.", rich_help_panel=_COLUMNS)]
-Keep = Annotated[
-    list[str] | None,
-    Option(
-        metavar="COLUMN",
-        help="Carry this column to the output. Repeatable.",
-        rich_help_panel=_COLUMNS,
-    ),
-]
 
 
 @dataclass(frozen=True)

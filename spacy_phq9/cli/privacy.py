@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..errors import Phq9Error
-from ..users.posts import USUAL_NAMES, Columns, find_columns
+from ..users.columns import USUAL_NAMES, Columns, find_columns
 from ..users.privacy import Privacy, make_privacy
 from .terminal import print_warning
 

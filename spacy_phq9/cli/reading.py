@@ -1,15 +1,16 @@
 """The options of every command that reads posts or notes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from ..corpus.records import Paths
+from ..corpus.files import Paths
 from ..corpus.source import Source
-from ..users.posts import Columns
-from ..users.times import parse_time
+from ..errors import Phq9Error
+from ..users.columns import Columns
 from .terminal import print_note
 
 _COLUMNS = "Columns (found by their usual names, unless named here)"
@@ -32,7 +33,7 @@ class ReadOptions:
     id_column: Annotated[str | None, _column("The id of a post.")] = None
     time_column: Annotated[str | None, _column("When it was written.")] = None
     time_format: Annotated[
-        str | None, _column("As '%d/%m/%Y', for times neither ISO nor epoch.", "FORMAT")
+        str | None, _column("As '%d/%m/%Y' or 'excel', for times neither ISO nor epoch.", "FORMAT")
     ] = None
     label_column: Annotated[str | None, _column("The label of a user or a note.")] = None
     keep: Annotated[list[str] | None, _column("Carry this to the output. Repeatable.")] = None
@@ -43,6 +44,7 @@ class ReadOptions:
     limit: Annotated[int | None, _reading("Stop after this many posts.", "N", min=1)] = None
     skip_bad: Annotated[bool, _reading("Count bad rows and go on.", None, "--skip-bad")] = False
     encoding: Annotated[str, _reading("Such as 'cp1252' or 'utf-16'.", "NAME")] = "utf-8"
+    sheet: Annotated[str | None, _reading("A workbook's sheet.", "NAME")] = None
     labels: Annotated[
         list[Path] | None, _reading("eRisk's labels or n2c2's judgments. Repeatable.", "FILE")
     ] = None
@@ -62,19 +64,33 @@ class ReadOptions:
             columns,
             users=self.user or (),
             subreddits=self.subreddit or (),
-            since=parse_time(self.since),
-            before=parse_time(self.before),
+            since=_parse_date(self.since, "--since"),
+            before=_parse_date(self.before, "--before"),
             split=split,
             limit=self.limit,
             skip_bad=self.skip_bad,
             encoding=self.encoding,
+            sheet=self.sheet,
             labels=self.labels or (),
             disease=disease,
         )
 
 
 def report_counts(source: Source) -> None:
-    """Say on standard error which rows the last read left out, if any."""
+    """Say on standard error which files and rows the last read left out, if any."""
+    if others := source.passed_over:
+        print_note(
+            f"Passed over {others[0]}" + (f" and {len(others) - 1:,} more." if others[1:] else ".")
+        )
     counts = source.counts
-    if counts.rows != counts.posts:
-        print_note(f"Read {counts.posts:,} of {counts.rows:,} rows.")
+    if left_out := counts.describe_left_out():
+        print_note(f"Read {counts.posts:,} of {counts.rows:,} rows. Left out: {left_out}.")
+    for problem in source.problems:
+        print_note(f"Skipped {problem}")
+
+
+def _parse_date(text: str | None, flag: str) -> datetime | None:
+    try:
+        return None if text is None else datetime.fromisoformat(text)
+    except ValueError:
+        raise Phq9Error(f"{text!r} is not a date. Write it as {flag} 2024-04-03.") from None

@@ -10,7 +10,7 @@ from ..corpus.writers import check_output
 from ..errors import Phq9Error
 from ..report.limits import MAX_ROWS, SUFFIXES
 from ..report.rows import Row, holds_results, read_rows
-from ..users.posts import Columns
+from ..users.columns import Columns
 from . import options
 from .files import choose_inputs
 from .options import ModelOptions

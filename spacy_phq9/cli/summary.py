@@ -9,7 +9,7 @@ from typer import Option
 
 from ..corpus.records import read_records
 from ..errors import Phq9Error
-from ..users.assessments import Assessments, add_assessment
+from ..users.assessments import NAMES, Assessments, add_assessment
 from ..users.results import Reading
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class SummaryOptions:
         if (path := self.assessments) is None:
             return None
         assessments: Assessments = {}
-        for record in read_records(path):
+        for record in read_records(path, NAMES["user"]):
             with record.locate_errors():
                 add_assessment(assessments, record.values, self.assessments_format)
         if not assessments:

@@ -10,7 +10,7 @@ from ..corpus.source import Source
 from ..errors import Phq9Error
 from ..report.terminal import draw_evidence
 from ..runs.symptoms import make_job
-from ..users.posts import Columns
+from ..users.columns import Columns
 from ..users.results import PostResult
 from ..users.scored import make_post_result
 from . import options

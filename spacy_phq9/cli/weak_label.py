@@ -4,16 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
-from ..corpus.posts import read_posts
-from ..corpus.records import check_inputs
+from ..corpus.source import Source
 from ..corpus.writers import check_output, replace_when_done
 from ..errors import Phq9Error
 from ..symptoms import SYMPTOMS
 from ..training.weak import read_goemotions
 from ..training.weak.settings import CAP, FILTERS, HEURISTICS, SENTIMENT_MODEL, UNITS, check_names
-from ..users.posts import Columns
+from ..users.columns import Columns
 from . import options
-from .files import check_files, choose_inputs
+from .files import choose_inputs
+from .reading import ReadOptions, report_counts
 from .terminal import print_note, show_progress
 
 
@@ -44,17 +44,22 @@ def weak_label(
         str, Option(help="The sentiment filter's hub name or folder.", rich_help_panel="Model")
     ] = SENTIMENT_MODEL,
     device: options.Device = "cpu",
-    text_column: options.TextColumn = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Make training examples from unlabelled posts, by patterns and heuristics."""
-    inputs, positive_inputs = choose_inputs(files, example), check_inputs(positive_texts or [])
-    check_output(output, inputs + positive_inputs, suffixes=[".jsonl"])
+    source = reading.open(choose_inputs(files, example))
+    # The filters and the limit choose among the posts alone.
+    columns = Columns(text=reading.text_column)
+    others = [Source(path, columns, encoding=reading.encoding) for path in positive_texts or ()]
+    inputs = [path for each in (source, *others) for path in each.files]
+    check_output(output, inputs, suffixes=[".jsonl"])
     check_names([unit], UNITS, "unit")
     filters = set(FILTERS) - check_names(no_filter or (), FILTERS, "filter")
     heuristics = set(HEURISTICS) - check_names(no_heuristic or (), HEURISTICS, "heuristic")
-    columns = Columns(text=text_column)
-    total = check_files(inputs, None, columns, by_user=False)
-    untroubled = [post.text for post in read_posts(positive_inputs, columns)]
+    total = sum(1 for _ in source.read())
+    report_counts(source)
+    untroubled = [post.text for other in others for post in other.read()]
     untroubled += read_goemotions(goemotions) if goemotions else []
 
     import srsly
@@ -63,7 +68,7 @@ def weak_label(
 
     with show_progress(total) as track:
         examples = weak.weak_label(
-            (post.text for post in track(read_posts(inputs, columns))),
+            (post.text for post in track(source.read())),
             positive_texts=untroubled,
             unit=unit,
             filters=filters,

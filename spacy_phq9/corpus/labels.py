@@ -1,18 +1,22 @@
 """Read labelled texts and labelled users."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..errors import Phq9Error
 from ..symptoms import SYMPTOMS, Subject
-from ..users.posts import USUAL_NAMES, Columns, Post, find_columns, get_value, make_post
-from .records import Paths, Record, read_records
+from ..users.columns import find_columns, get_value
+from ..users.posts import Post
+from .files import Paths
 from .source import Source
 
-_POSITIVE = ("1", "1.0", "true", "yes")
-_NEGATIVE = ("0", "0.0", "false", "no")
-_USER_LABELS = {"depression": True, "depressed": True, "control": False}
+_SYMPTOM_COLUMNS = ("labels", "shown", *SYMPTOMS)
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+_USER_WORDS = {"depression": True, "depressed": True, "control": False, "unmentioned": False}
+# Their users are neither cases of depression nor controls.
+_SMHD_CONDITIONS = set("adhd anxiety autism bipolar eating ocd ptsd schizophrenia".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,87 +28,83 @@ class LabelledText:
     subject: str | None = None
 
 
-def find_label_kind(
-    paths: Source | Paths, columns: Columns | None = None, *, label: str | None = None
-) -> Literal["symptoms", "users"] | None:
-    """What the files have labels for, going by the first row with any. `label` names a column."""
-    if isinstance(paths, Source):
-        paths, columns, label = paths.files, paths.columns, paths.columns.label
-    if label:
+def find_label_kind(source: Source | Paths) -> Literal["symptoms", "users"] | None:
+    """What the files have labels for, going by the first row with any."""
+    source = _open(source)
+    if source.columns.label or source.labels:
         return "users"
-    for record in read_records(paths):
+    for record, post in source.read_rows():
         header = tuple(record.values)
-        if find_columns(header, ("labels", "shown", *SYMPTOMS)):
+        if find_columns(header, _SYMPTOM_COLUMNS):
             return "symptoms"
-        if find_columns(header, ("label",)):
-            if not (columns and columns.user) and not find_columns(header, USUAL_NAMES["user"]):
-                with record.locate_errors():
-                    raise Phq9Error("There is a label but no user. Name it with --user-column.")
+        if post.label or find_columns(header, ("label",)):
+            if not find_columns(header, source.columns.get_names("user")):
+                problem = "There is a label but no user. Name it with --user-column."
+                raise Phq9Error(record.locate(problem))
             return "users"
     return None
 
 
-def read_labelled_texts(
-    paths: Source | Paths, columns: Columns | None = None, *, split: str | None = None
-) -> list[LabelledText]:
+def read_labelled_texts(source: Source | Paths, *, split: str | None = None) -> list[LabelledText]:
     """Read texts with a `labels` object, a `shown` list, or a column for each symptom.
 
     With `split`, only the rows that have it in their `split` column.
     """
+    source = _open(source, split)
     texts = []
-    for record, post in read_split(paths, columns, split=split):
-        with record.locate_errors():
+    for record, post in source.read_rows():
+        try:
             labels = _get_symptom_labels(record.values)
-            subject = _fold(get_value(record.values, "subject"))
-            # Another value is another kind of subject: a participant, or a message's title.
-            known = subject if subject in get_args(Subject) else None
-            texts.append(LabelledText(post.text, labels, known))
+        except Phq9Error as error:
+            source.reject(record, str(error))
+            continue
+        subject = _fold(get_value(record.values, "subject"))
+        # Another value is another kind of subject: a participant, or a message's title.
+        known = subject if subject in get_args(Subject) else None
+        texts.append(LabelledText(post.text, labels, known))
     return texts
 
 
-def read_user_labels(
-    paths: Source | Paths,
-    columns: Columns | None = None,
-    *,
-    label: str = "label",
-    split: str | None = None,
-) -> dict[str, bool]:
+def read_user_labels(source: Source | Paths, *, split: str | None = None) -> dict[str, bool]:
     """Whether each user is a case, from their posts. A user with no label is left out."""
+    source = _open(source, split)
     labels: dict[str, bool] = {}
-    if isinstance(paths, Source):
-        label = paths.columns.label or label
-    for record, post in read_split(paths, columns, split=split, by_user=True):
-        assert post.user is not None
+    for record, post in source.read_rows(by_user=True):
+        # Even with `skip_bad`, since a later read for the posts would not pass over this one.
         with record.locate_errors():
-            value = _parse_label(get_value(record.values, label), label, _USER_LABELS)
-            if value is not None and labels.setdefault(post.user, value) != value:
-                raise Phq9Error("An earlier post gave this user the other label. Give them one.")
+            _add_user_label(labels, post)
+    return _check_any(labels)
+
+
+def collect_user_labels(posts: Iterable[Post]) -> dict[str, bool]:
+    """As `read_user_labels`, for posts from anywhere."""
+    labels: dict[str, bool] = {}
+    for post in posts:
+        _add_user_label(labels, post)
+    return _check_any(labels)
+
+
+def _open(source: Source | Paths, split: str | None = None) -> Source:
+    if not isinstance(source, Source):
+        return Source(source, split=split)
+    return source if split is None else replace(source, split=split)
+
+
+def _add_user_label(labels: dict[str, bool], post: Post) -> None:
+    if post.label is None or post.user is None:
+        return
+    names = {_fold(name) for name in post.label.split(",")}
+    if names <= _SMHD_CONDITIONS:
+        return
+    value = "depression" in names or _parse_label(post.label, "label", _USER_WORDS)
+    if value is not None and labels.setdefault(post.user, value) != value:
+        raise Phq9Error("An earlier post gave this user the other label. Give them one.")
+
+
+def _check_any(labels: dict[str, bool]) -> dict[str, bool]:
     if not labels:
-        raise Phq9Error(f"No row has a value in {label!r}. Name the labels with --label-column.")
+        raise Phq9Error("No user has a label. Name the labels with --label-column or --labels.")
     return labels
-
-
-def read_split(
-    paths: Source | Paths,
-    columns: Columns | None = None,
-    *,
-    split: str | None = None,
-    by_user: bool = False,
-) -> Iterator[tuple[Record, Post]]:
-    """The rows whose `split` column holds `split`, or all rows, each with its post."""
-    if isinstance(paths, Source):
-        paths, columns, split = paths.files, paths.columns, paths.split
-    found = False
-    for position, record in enumerate(read_records(paths)):
-        if split is None or _fold(get_value(record.values, "split")) == _fold(split):
-            with record.locate_errors():
-                post = make_post(record.values, position, columns, by_user=by_user)
-            found = True
-            yield record, post
-    if not found and split is not None:
-        raise Phq9Error(f"No row has {split!r} in a 'split' column. Check --split.")
-    if not found:
-        raise Phq9Error("The input has no rows. Check that it is the right file.")
 
 
 def _get_symptom_labels(values: Mapping[str, Any]) -> dict[str, bool | None]:
@@ -118,25 +118,27 @@ def _get_symptom_labels(values: Mapping[str, Any]) -> dict[str, bool | None]:
         if not isinstance(shown, list):
             raise Phq9Error('\'shown\' is not a list. Write it as ["sleep", "mood"].')
         _check_symptoms(shown, "shown")
-        return {symptom: symptom in shown for symptom in SYMPTOMS}
-    elif not find_columns(tuple(values), ("labels", "shown", *SYMPTOMS)):
+        return {symptom: bool(find_columns(tuple(shown), (symptom,))) for symptom in SYMPTOMS}
+    elif not find_columns(tuple(values), _SYMPTOM_COLUMNS):
         raise Phq9Error("The row has no labels. Add 'labels', 'shown' or a column a symptom.")
     return {symptom: _parse_label(get_value(values, symptom), symptom, {}) for symptom in SYMPTOMS}
 
 
 def _check_symptoms(names: list[Any], column: str) -> None:
-    if any(name not in SYMPTOMS for name in names):
+    if len(find_columns(tuple(map(str, names)), SYMPTOMS)) < len(names):
         raise Phq9Error(f"{column!r} names an unknown symptom. Use {', '.join(SYMPTOMS)}.")
 
 
 def _parse_label(value: Any, column: str, words: Mapping[str, bool]) -> bool | None:
     text = _fold(value)
-    if not text:
+    # R and pandas write a missing value so.
+    if text in ("", "na", "n/a", "nan"):
         return None
-    if text in _POSITIVE + _NEGATIVE:
-        return text in _POSITIVE
-    if text in words:
-        return words[text]
+    if (word := words.get(text, _WORDS.get(text))) is not None:
+        return word
+    with suppress(ValueError):
+        if float(text) in (0, 1):
+            return float(text) == 1
     known = ", ".join(["1", "0", *words])
     raise Phq9Error(f"The value of {column!r} is not a label. Use {known}, or leave it empty.")
 

@@ -50,13 +50,13 @@ def expect_intact() -> Iterator[None]:
 def holds_results(path: Path) -> bool:
     """Whether a file is an earlier run's output. If it cannot be read, the readers will say why."""
     with suppress(Phq9Error):
-        for record in read_records(path) if path.is_file() else ():
+        for record in read_records(path, ("evidence",)) if path.is_file() else ():
             return find_kind(record.values) is not None
     return False
 
 
 def read_rows(paths: Iterable[Path]) -> Iterator[Row]:
-    for record in read_records(paths):
+    for record in read_records(paths, ("evidence",)):
         with record.locate_errors():
             row = record.values
             kind = find_kind(row)

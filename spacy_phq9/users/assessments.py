@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from ..errors import Phq9Error
-from .posts import USUAL_NAMES, find_columns
+from .columns import USUAL_NAMES, find_columns
 from .timeline import WINDOW_DAYS
 from .times import parse_time
 
@@ -14,7 +14,7 @@ from .times import parse_time
 Assessments = dict[str, dict[date, float | None]]
 
 MAX_TOTAL = 27
-_NAMES = {
+NAMES = {
     "user": (*USUAL_NAMES["user"], "participant", "participant_id"),
     "date": ("date", "assessment_date", "time", "timestamp"),
     "total": ("phq9_total", "phq_9_total", "phq9", "phq_9", "phq9_score", "total", "score"),
@@ -39,7 +39,7 @@ def make_assessments(records: Any) -> Assessments:
 def add_assessment(
     assessments: Assessments, record: Mapping[str, Any], date_format: str | None = None
 ) -> None:
-    user, day, total = (_get_cell(record, role) for role in _NAMES)
+    user, day, total = (_get_cell(record, role) for role in NAMES)
     if not user:
         raise Phq9Error("The user is empty. Fill it in, or remove the row.")
     totals = assessments.setdefault(user, {})
@@ -50,9 +50,9 @@ def add_assessment(
 
 
 def _get_cell(record: Mapping[str, Any], role: str) -> str:
-    found = next(filter(None, (find_columns(tuple(record), (n,)) for n in _NAMES[role])), None)
+    found = next(filter(None, (find_columns(tuple(record), (n,)) for n in NAMES[role])), None)
     if not found:
-        raise Phq9Error(f"There is no {role} column ({', '.join(_NAMES[role])}). Rename one.")
+        raise Phq9Error(f"There is no {role} column ({', '.join(NAMES[role])}). Rename one.")
     value = record[found[0]]
     # pandas turns a column of integers into floats as soon as one is missing.
     if isinstance(value, float) and value.is_integer():

@@ -11,7 +11,8 @@ from spacy_phq9 import Phq9Error, score_posts, score_users
 from spacy_phq9.cli import app
 from spacy_phq9.cli.privacy import PrivacyOptions
 from spacy_phq9.koti.results import make_note_result
-from spacy_phq9.users.posts import Columns, Post
+from spacy_phq9.users.columns import Columns
+from spacy_phq9.users.posts import Post
 from spacy_phq9.users.privacy import Privacy
 
 KEY = b"0123456789abcdef"

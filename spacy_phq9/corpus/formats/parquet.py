@@ -1,0 +1,43 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...errors import Phq9Error
+from .nested import unnest
+from .record import Reading, Record
+from .streams import open_seekable
+
+_BATCH_ROWS = 1024
+_BUFFER_BYTES = 2**20
+
+
+def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    with open_seekable(path) as file:
+        try:
+            # With a buffer, a row group is not read whole.
+            table = ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+            number = 0
+            for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+                names = batch.schema.names
+                for cells in zip(*map(_to_list, batch.columns), strict=True):
+                    number += 1
+                    if any(cell is not None for cell in cells):
+                        values = dict(zip(names, cells, strict=True))
+                        yield from unnest(Record(values, path, number, "row"), reading)
+        except (ArrowException, OSError, OverflowError, ValueError):
+            message = "This is not a whole Parquet file. Fetch or write it again."
+            raise Phq9Error(f"{path}: {message}") from None
+
+
+def _to_list(column: Any) -> list[Any]:
+    import pyarrow
+
+    if pyarrow.types.is_timestamp(column.type):
+        # Python's times hold no nanoseconds.
+        column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    return column.to_pylist()

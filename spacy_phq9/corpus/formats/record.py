@@ -1,0 +1,66 @@
+"""What every reader is given, and what it yields."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ...errors import Phq9Error
+from ...users.columns import Columns, describe_missing
+
+MAX_DEPTH = 100
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file."""
+
+    columns: Columns
+    #: The folder that holds all of the inputs. Text files are named from it.
+    root: Path
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    #: Each n2c2 2008 note's class, if the notes with none are to be left out.
+    judgments: Mapping[str, str] | None = None
+    #: In a table that does not hold posts, the names that mark its header in place of the text's.
+    key: tuple[str, ...] = ()
+
+    def describe_no_header(self) -> str:
+        if self.key:
+            return f"No row near the top names a column {self.key[0]!r}. Rename one."
+        return describe_missing("text", self.columns)
+
+    def name_values(self, **values: Any) -> dict[str, Any]:
+        """A fixed layout's values, under the names that were asked of any tables beside it."""
+        return {getattr(self.columns, role) or role: value for role, value in values.items()}
+
+
+@dataclass(slots=True)
+class Record:
+    """One row of a file."""
+
+    values: dict[str, Any]
+    path: Path
+    #: Where it starts, counted from 1. A record that is a whole file has 0.
+    number: int = 0
+    unit: str = "line"
+    #: What is wrong with a bad row, and how to mend it.
+    problem: str | None = None
+    #: The count that a sound row goes to in place of being read.
+    left_out: Literal["retweets", "unjudged"] | None = None
+
+    def locate(self, message: str) -> str:
+        return locate(self.path, self.number, message, self.unit)
+
+    @contextmanager
+    def locate_errors(self) -> Iterator[None]:
+        """Put this row's file and line in front of any error."""
+        try:
+            yield
+        except Phq9Error as error:
+            raise Phq9Error(self.locate(str(error))) from None
+
+
+def locate(path: Path, number: int, message: str, unit: str = "line") -> str:
+    return f"{path}, {unit} {number}: {message}" if number else f"{path}: {message}"

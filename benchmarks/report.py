@@ -20,8 +20,10 @@ from playwright.sync_api import Browser, sync_playwright
 
 import spacy_phq9
 from spacy_phq9.resources import EXAMPLES
+from spacy_phq9.users.findings import find_symptoms
+from spacy_phq9.users.posts import iter_posts
 from spacy_phq9.users.results import UserResult
-from spacy_phq9.users.scoring import group_posts
+from spacy_phq9.users.scored import make_scored_post
 from spacy_phq9.users.summary import Settings, summarize_user
 
 POSTS_PER_USER = 100
@@ -44,8 +46,10 @@ STEPS = {
 def make_users(count: int) -> Iterator[UserResult]:
     rng = random.Random(0)
     parts = [post["text"] for post in srsly.read_jsonl(EXAMPLES / "posts.jsonl")]
-    texts = [{"user": "all", "text": " ".join(rng.sample(parts, PARTS_PER_POST))} for _ in parts]
-    pool = group_posts(texts, spacy_phq9.load("rules"), excerpts=True)["all"]
+    texts = [" ".join(rng.sample(parts, PARTS_PER_POST)) for _ in parts]
+    drafts = iter_posts([{"user": "nobody", "text": text} for text in texts], by_user=True)
+    pairs = zip(drafts, find_symptoms(spacy_phq9.load("rules"), texts), strict=True)
+    pool = [make_scored_post(post, findings, excerpts=True) for post, findings in pairs]
     for user in range(count):
         times = [FIRST_TIME + timedelta(rng.uniform(0, DAYS)) for _ in range(POSTS_PER_USER)]
         posts = [

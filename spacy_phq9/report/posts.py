@@ -8,7 +8,7 @@ from typing import Any
 from .rows import Row
 
 # About how many characters of the file a post takes, and each piece of evidence, beside their text.
-_POST_SIZE = 100
+_POST_SIZE = 120
 _EVIDENCE_SIZE = 100
 
 

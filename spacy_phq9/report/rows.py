@@ -68,7 +68,9 @@ def read_rows(paths: Iterable[Path]) -> Iterator[Row]:
 @expect_intact()
 def _unflatten(cells: Row, kind: Kind) -> Row:
     # The writer guards a cell that a spreadsheet would run with one leading quote.
-    row = {name.removeprefix("'"): cell.removeprefix("'") or None for name, cell in cells.items()}
+    row: dict[str, Any] = {
+        name.removeprefix("'"): cell.removeprefix("'") or None for name, cell in cells.items()
+    }
     row |= {name: json.loads(row[name]) for name in _JSON_CELLS[kind] if row.get(name)}
     if kind == "note":
         # By position, as a kept column may start with "score_" too.

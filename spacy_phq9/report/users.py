@@ -165,13 +165,22 @@ def _describe_post(post: QuotedPost, row: Row) -> dict[str, Any]:
         }
         for item in post.evidence
     ]
-    described = {"id": post.id, "date": post.time and post.time[:10], "runs": runs, "marks": marks}
-    if runs and post.text is None:
-        described["extract"] = True
-    if row["read"] != "all" and row["read_from"] and post.time:
-        first, time, last = map(parse_instant, (row["read_from"], post.time, row["read_to"]))
-        described["unread"] = not first <= time <= last
-    return described
+    return {
+        "id": post.id,
+        "date": post.time and post.time[:10],
+        "runs": runs,
+        "marks": marks,
+        "extract": bool(runs) and post.text is None,
+        "unread": _is_unread(post, row),
+    }
+
+
+def _is_unread(post: QuotedPost, row: Row) -> bool:
+    """Whether the score is known not to rest on it. Of an undated post, the row cannot tell."""
+    if row["read"] == "all" or not (row["read_from"] and post.time):
+        return False
+    first, time, last = map(parse_instant, (row["read_from"], post.time, row["read_to"]))
+    return not first <= time <= last
 
 
 def _list_statements(posts: list[QuotedPost]) -> Iterator[dict[str, Any]]:

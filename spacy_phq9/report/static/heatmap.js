@@ -97,7 +97,7 @@ function drawHeatMap(row, columns, width, read) {
   const drawDays = ({ days, weeks }) =>
     h("td", days || nothing(weeks ? `No posts for ${weeks} weeks` : "No posts"));
   const drawRead = ({ start, end }) =>
-    start <= read[1] && read[0] <= end ? h("td.read", spoken("Yes")) : h("td", spoken("No"));
+    start <= read[1] && read[0] <= end ? h("td.read", spoken("Yes")) : h("td", nothing("No"));
   const drawTotal = ({ owner }) => h("td", owner.total ?? nothing("None"));
   const drawDate = (column, i) => drawWindowHeader(row, column, columns[i - 1]);
   const symptoms = SYMPTOMS.map((symptom) =>

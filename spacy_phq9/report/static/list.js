@@ -46,7 +46,7 @@ class List {
       `${capitalize(index.noun)}s. A column's button sorts by it.`,
     );
     return [
-      h("div.heading", h("h1", { tabindex: -1 }, count(index.rows.length, index.noun))),
+      h("div.heading", h("h1", { tabindex: -1 }, view.topic, count(index.rows.length, index.noun))),
       h("div.overview", h("ul.figures", figures), fromTemplate(view.about)),
       ...index.notices.map((notice) => h("p.notice", notice)),
       h("div.toolbar", this.form, h("div.result", this.clear, this.status)),

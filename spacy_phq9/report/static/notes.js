@@ -21,7 +21,7 @@ function makeNoteView() {
       key: "score",
       label: "Score",
       descending: true,
-      value: (row) => row.score,
+      value: (row) => (row.keyword_found ? row.score : null),
       draw: (row) => (row.keyword_found ? drawScore(row.score) : nothing("No keyword")),
     },
     {
@@ -54,7 +54,8 @@ function makeNoteView() {
   return {
     columns: columns.filter(Boolean),
     filters: filters.filter(Boolean),
-    figures: distinct((row) => row.label).map((label) => [label, { label }]),
+    figures: distinct((row) => row.label).map((label) => [`labelled “${label}”`, { label }]),
+    topic: !severalTasks && `${capitalize(index.rows[0].task)}: `,
     sort: "name",
     about: "about-labels",
     drawPage: drawNotePage,
@@ -90,7 +91,7 @@ function drawNotePage(row, page) {
         "div.context",
         h("b", capitalize(context)),
         drawCue(cue),
-        label && h("span.detail", `Alone, it gives: ${label}`),
+        label && h("span.detail", `This sentence alone gives “${label}”`),
       ),
     ),
   );

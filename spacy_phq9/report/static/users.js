@@ -215,7 +215,8 @@ function drawSelfHarm(row, page) {
 function drawScoreSection(row, page) {
   const scored = isPresent(row.score);
   const effects = [...Object.values(page.effects ?? {}), ...page.top.map((top) => top.effect)];
-  const largest = Math.max(0.01, ...effects);
+  // Small effects get short bars, even if there is no large one beside them.
+  const largest = Math.max(0.1, ...effects);
   const drawEffect = (effect) =>
     h("span.measure", h("span", formatEffect(effect)), drawBar(effect / largest));
   const symptoms = SYMPTOMS.map((symptom, i) => ({
@@ -223,7 +224,7 @@ function drawScoreSection(row, page) {
     posts: row.symptoms[i],
     effect: page.effects?.[symptom],
   }))
-    .sort((a, b) => (b.effect ?? 0) - (a.effect ?? 0) || b.posts - a.posts)
+    .sort((a, b) => !a.posts - !b.posts || (b.effect ?? 0) - (a.effect ?? 0) || b.posts - a.posts)
     .map(({ symptom, posts, effect }) => {
       const name = index.symptoms[symptom];
       const link = posts ? h("a", { href: address({ id: row.key, show: symptom }) }, name) : name;

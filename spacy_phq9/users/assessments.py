@@ -14,6 +14,8 @@ from .times import parse_time
 Assessments = dict[str, dict[date, float | None]]
 
 MAX_TOTAL = 27
+# As spreadsheets, R, pandas, SQL, Stata and SAS write a missing number.
+_MISSING = ("", "n/a", "na", "nan", "null", ".")
 NAMES = {
     "user": (*USUAL_NAMES["user"], "participant", "participant_id"),
     "date": ("date", "assessment_date", "time", "timestamp"),
@@ -72,7 +74,7 @@ def _parse_date(text: str, date_format: str | None) -> date:
 
 
 def _parse_total(text: str) -> float | None:
-    if not text:
+    if text.casefold() in _MISSING:
         return None
     with suppress(ValueError):
         if 0 <= float(text) <= MAX_TOTAL:

@@ -120,11 +120,11 @@ def test_the_command_evaluates_assessments(tmp_path, monkeypatch):
         "user,date,text\na,2024-03-02,I can't sleep.\nb,2024-03-02,It rained.\n"
     )
     (tmp_path / "phq.tsv").write_text(
-        "user\tdate\tphq9\na\t04/03/2024\t12\nb\t04/03/2024\t9\nb\t04/05/2024\t9\n"
+        "user\tdate\tphq9\na\t04/03/2024\t12\nb\t04/03/2024\t9\nb\t04/05/2024\t9\na\t05/03/2024\tNA\n"
     )
     command = "evaluate posts.csv --model rules --assessments phq.tsv --assessments-format %d/%m/%Y"
     done = CliRunner().invoke(app, command.split(), catch_exceptions=False)
     figures = json.loads(done.stdout)
-    assert (figures["kind"], figures["left_out"], figures["auc"]["value"]) == ("assessments", 1, 1)
+    assert (figures["kind"], figures["left_out"], figures["auc"]["value"]) == ("assessments", 2, 1)
     with pytest.raises(Phq9Error, match=r"phq\.tsv, line 2: The date"):
         CliRunner().invoke(app, command.split()[:-2], catch_exceptions=False)

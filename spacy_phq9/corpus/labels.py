@@ -54,6 +54,8 @@ def read_labelled_texts(source: Source | Paths, *, split: str | None = None) -> 
     texts = []
     for record, post in source.read_rows():
         try:
+            if _fold(post.text).rstrip(":") in ("total", "totals", "sum"):
+                raise Phq9Error("This is a row of totals, not a labelled text. Remove it.")
             labels = _get_symptom_labels(record.values)
         except Phq9Error as error:
             source.reject(record, str(error))

@@ -63,13 +63,14 @@ def find_roles(
     def find_first(*names: str) -> str | None:
         return next(iter(find_columns(header, names)), None)
 
-    text = _find_role(header, "text", columns, required=True)
+    subreddit, title = find_first("subreddit"), find_first("title")
+    # Some of Reddit's link submissions have a title and no field for a body.
+    text = _find_role(header, "text", columns, required=not (subreddit and title)) or title
     assert text is not None
-    subreddit = find_first("subreddit")
     is_submission = _fold(text) == "selftext" or (_fold(text) == "body" and subreddit)
     return Roles(
         text=text,
-        title=find_first("title") if is_submission and not columns.text else None,
+        title=title if is_submission and not columns.text else None,
         user=_find_role(header, "user", columns, required=needs_user),
         time=(
             _find_role(header, "time", columns)

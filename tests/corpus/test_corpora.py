@@ -41,9 +41,9 @@ def test_text_files_with_a_folder_a_user(save, tmp_path):
     save("diaries/out.csv.run.json", "{}")
     source = Source(tmp_path / "diaries")
     assert read(source, "user", "id", "text") == [
-        ("007", "007/2", "In 007/2.txt\r\n"),
-        ("007", "007/10", "In 007/10.txt\r\n"),
-        ("7", "7/1", "In 7/1.txt\r\n"),
+        ("007", "007/2", "In 007/2.txt\n"),
+        ("007", "007/10", "In 007/10.txt\n"),
+        ("7", "7/1", "In 7/1.txt\n"),
     ]
     assert [path.name for path in source.passed_over] == ["a.png", "README.txt"]
     assert read(Source(tmp_path / "diaries/7/1.txt"), "user", "id") == [("7", "1")]
@@ -162,15 +162,21 @@ def test_pushshift(save, tmp_path):
     submissions = [
         {"id": "a", "title": "Title", "selftext": "Body"},
         {"id": "d", "title": "Left", "selftext": "[deleted]"},
+        {"id": "f", "title": "Link"},
         {"id": "e", "title": "[deleted by user]", "selftext": "[removed]"},
     ]
     save("RS_2024-03.zst", pack(*submissions))
     source = Source(tmp_path)
     assert list(source.read(by_user=True)) == [
         Post(text, "ann", NOON, post_id, subreddit="Sleep")
-        for post_id, text in [("a", "Comment"), ("a", "Title\n\nBody"), ("d", "Left")]
+        for post_id, text in [
+            ("a", "Comment"),
+            ("a", "Title\n\nBody"),
+            ("d", "Left"),
+            ("f", "Link"),
+        ]
     ]
-    assert source.counts == Counts(rows=7, posts=3, deleted=3, repeated=1)
+    assert source.counts == Counts(rows=8, posts=4, deleted=3, repeated=1)
     assert read(source, "user", "text", by_user=False)[1] == (None, "Orphan")
 
 

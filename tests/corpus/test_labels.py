@@ -3,6 +3,7 @@ import pytest
 from spacy_phq9 import SYMPTOMS, Phq9Error
 from spacy_phq9.corpus.labels import find_label_kind, read_labelled_texts, read_user_labels
 from spacy_phq9.corpus.source import Counts, Source
+from spacy_phq9.training.weak import read_goemotions
 from spacy_phq9.users.columns import Columns
 
 
@@ -31,6 +32,8 @@ def test_splits_and_bad_labels(save):
     assert source.counts == Counts(rows=2, posts=1, bad=1)
     with pytest.raises(Phq9Error, match="No row has 'dev'"):
         read_labelled_texts(path, split="dev")
+    with pytest.raises(Phq9Error, match=r"line 3: .*totals"):
+        read_labelled_texts(save("a.csv", "text,sleep\na,1\nTotal,1\n"))
     with pytest.raises(Phq9Error, match="unknown symptom"):
         read_labelled_texts(save("a.jsonl", '{"text": "t", "labels": {"slep": 1}}'))
 
@@ -46,3 +49,12 @@ def test_labelled_users(save):
         read_user_labels(save("a.csv", content + "d,t,2\n"))
     with pytest.raises(Phq9Error, match="--user-column"):
         find_label_kind(save("a.csv", "text,label\nt,1\n"))
+
+
+def test_goemotions_as_a_spreadsheet_saves_it(save, tmp_path):
+    save("labels.txt", "\ufeffjoy\r\nsadness\r\n\r\n")
+    save("train.tsv", '\ufeff"A fine day."\t"0"\t"e1"\t\r\n\t\t\r\nAlas.\t1\te2\r\n')
+    assert read_goemotions(tmp_path) == ["A fine day."]
+    save("train.tsv", "e1\t0\tA fine day.\n")
+    with pytest.raises(Phq9Error, match="line 1"):
+        read_goemotions(tmp_path)

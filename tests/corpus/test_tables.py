@@ -68,6 +68,8 @@ SAVED = {
     "array.json": json.dumps(ROWS),
     "indented.jsonl": json.dumps(ROWS, indent=2),
     "objects.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "one-line.gz": gzip.compress(json.dumps(ROWS).encode()),
+    "lists.json": json.dumps([[row] for row in ROWS]),
     "wrapped.json": json.dumps({"posts": ROWS}),
     "book.xlsx": make_workbook(About=[["Made up"]], Posts=[["Title"], [], *CELLS, [None, " "]]),
     "book.xlsx.gz": gzip.compress(make_workbook(Posts=[[None, *row] for row in CELLS])),

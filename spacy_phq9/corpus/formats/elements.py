@@ -31,9 +31,6 @@ class MalformedXml(Phq9Error):
         super().__init__(locate(path, line, problem))
         self.line, self.problem = line, problem
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Phq9Error, (str(self),)
-
 
 class Found(NamedTuple):
     element: Element

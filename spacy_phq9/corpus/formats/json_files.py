@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +18,7 @@ _PADDING = " \t\r\n\ufeff\0"
 _BETWEEN_VALUES = re.compile(f"[{_PADDING},;]*")
 _ASSIGNMENT = re.compile(r"\A\s*[\w.$ ]+=")
 _TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
+_NO_OBJECT = "This is not a JSON object. Write each post as one."
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -40,9 +41,7 @@ def _read_lines(path: Path, reading: Reading) -> Iterator[Record]:
             problem = _describe(error, line, reading, "Put one whole object on each line.")
             yield Record({}, path, number, problem=problem)
             continue
-        # RSDD puts each user in a list of one.
-        for item in value if isinstance(value, list) and value else (value,):
-            yield from _make_records(item, line, path, number, reading)
+        yield from _make_records(value, line, path, number, reading)
 
 
 def _read_document(path: Path, reading: Reading) -> Iterator[Record]:
@@ -130,21 +129,23 @@ class _Window:
 
 def _make_records(
     value: Any, source: str, path: Path, number: int, reading: Reading
-) -> Iterable[Record]:
+) -> Iterator[Record]:
     if has_surrogates(source):
-        problem = describe_undecoded(reading.encoding)
-    elif not isinstance(value, dict):
-        problem = "This is not a JSON object. Write each post as one."
+        yield Record({}, path, number, problem=describe_undecoded(reading.encoding))
     elif source.count("[") + source.count("{") > MAX_DEPTH and _is_too_deep(value):
-        problem = _TOO_DEEP
+        yield Record({}, path, number, problem=_TOO_DEEP)
     else:
-        return unnest(Record(value, path, number), reading)
-    return (Record({}, path, number, problem=problem),)
+        # RSDD puts each user in a list of one.
+        for item in value if isinstance(value, list) else (value,):
+            if isinstance(item, dict):
+                yield from unnest(Record(item, path, number), reading)
+            else:
+                yield Record({}, path, number, problem=_NO_OBJECT)
 
 
 def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
         groups = (item.values() if isinstance(item, dict) else item for item in level)
         level = [item for group in groups for item in group if isinstance(item, (dict, list))]
         if not level:

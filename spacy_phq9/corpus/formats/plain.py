@@ -10,7 +10,7 @@ from .streams import COMPRESSED, describe_undecoded, open_text
 
 
 def read_document(path: Path, reading: Reading) -> Iterator[Record]:
-    with open_text(path, reading.encoding, newline="") as file:
+    with open_text(path, reading.encoding) as file:
         text = file.read(MAX_POST_LENGTH + 1)
     if len(text) > MAX_POST_LENGTH:
         problem = f"The file is over the limit of {MAX_POST_LENGTH:,} characters a post. Split it."

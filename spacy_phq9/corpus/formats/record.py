@@ -28,8 +28,10 @@ class Reading:
 
     def describe_no_header(self) -> str:
         if self.key:
-            return f"No row near the top names a column {self.key[0]!r}. Rename one."
-        return describe_missing("text", self.columns)
+            missing = f"No row near the top names a column {self.key[0]!r}. Rename one."
+        else:
+            missing = describe_missing("text", self.columns)
+        return f"{missing} Only a title may stand right above the header."
 
     def name_values(self, **values: Any) -> dict[str, Any]:
         """A fixed layout's values, under the names that were asked of any tables beside it."""

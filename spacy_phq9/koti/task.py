@@ -24,8 +24,14 @@ FORMAT_VERSION = 1
 
 _FOLDER = CONFIGS / "koti"
 _REQUIRED = ("template", "classes", "keywords")
-_KEYWORD_LISTS = ("keywords", "implied", "related", "other_senses", "paper_keywords")
-_FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], "name", "default", "contexts", "cues", "format")
+_KEYWORD_LISTS = (
+    *("keywords", "implied", "past", "denied", "related"),
+    *("other_senses", "case_sensitive", "paper_keywords"),
+)
+_OPTIONS = ("use_paper_keywords", "name", "default", "contexts", "cues", "format")
+_FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], *_OPTIONS)
+# TOML puts a line that follows [classes] in that table. These are no names for a class.
+_MISPLACED = frozenset(_FIELDS) - {"past", "denied", "implied", "related"}
 # The names by which a class is recognised, most telling first.
 _SILENT = ("unknown", "unmentioned", "not_mentioned", "none")
 _ABSENT = ("no", "never", "absent", "negative", "denied", "false")
@@ -41,17 +47,25 @@ class Task:
     template: str
     #: The label words of each class.
     classes: dict[str, tuple[str, ...]]
+    #: Keywords that are affirmed unless a cue says otherwise, then those that start from another
+    #: context: "pack-years", "smoked", "nonsmoker", "lungs".
     keywords: tuple[str, ...]
     implied: tuple[str, ...]
+    past: tuple[str, ...]
+    denied: tuple[str, ...]
     related: tuple[str, ...]
+    #: Phrases in which a keyword means something else.
     other_senses: tuple[str, ...]
+    #: The keywords that match only as written.
+    case_sensitive: tuple[str, ...]
     paper_keywords: tuple[str, ...]
+    use_paper_keywords: bool
     #: The class of a note that has no keyword, or none in a context of `contexts`.
     default: str
     #: The class that a context gives, strongest context first. Empty if the task has no rule.
     contexts: dict[Context, str]
-    #: The task's own cues, by the context that they give.
-    cues: dict[str, list[dict[str, Any]]]
+    #: The task's own cues, or the name of a file of them in patterns/koti/tasks/.
+    cues: str | dict[str, Any]
 
     @property
     def precedence(self) -> tuple[str, ...]:
@@ -66,9 +80,7 @@ class Task:
 
     def as_in_paper(self) -> "Task":
         """The same task with the paper's keywords alone, if it has any."""
-        if not self.paper_keywords:
-            return self
-        return replace(self, keywords=self.paper_keywords, implied=(), related=())
+        return replace(self, use_paper_keywords=bool(self.paper_keywords))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `load_task` reads back."""
@@ -120,9 +132,10 @@ def _parse(data: Mapping[str, Any], name: str) -> Task:
         template=data["template"],
         classes=classes,
         **lists,
+        use_paper_keywords=bool(data.get("use_paper_keywords") and lists["paper_keywords"]),
         default=default,
         contexts=_parse_contexts(data.get("contexts"), classes, default),
-        cues=deepcopy(data.get("cues", {})),
+        cues=_parse_cues(data.get("cues", {})),
     )
 
 
@@ -134,7 +147,10 @@ def _check_fields(data: Mapping[str, Any]) -> None:
             raise Phq9Error(f"Unknown field {field!r}. Use: {', '.join(_FIELDS[:-1])}.")
     for field in _REQUIRED:
         if field not in data:
-            raise Phq9Error(f"{field!r} is missing. Add it above any [table].")
+            raise Phq9Error(f"{field!r} is missing. Add it, above any [table] of the file.")
+    classes = data["classes"] if isinstance(data["classes"], Mapping) else ()
+    if field := next((name for name in classes if name in _MISPLACED), None):
+        raise Phq9Error(f"{field!r} stands under [classes]. Move it above that line.")
     for field in ("name", "template", "default"):
         if field in data and not (isinstance(data[field], str) and data[field].strip()):
             raise Phq9Error(f"{field!r} is not text. Give a string in quotes.")
@@ -168,6 +184,14 @@ def _parse_strings(value: Any, what: str) -> tuple[str, ...]:
     ):
         raise Phq9Error(f'{what} is not a list of words. Write it as ["one", "two"].')
     return tuple(dict.fromkeys(item.strip() for item in items))
+
+
+def _parse_cues(value: Any) -> str | dict[str, Any]:
+    if isinstance(value, Mapping):
+        return deepcopy(dict(value))
+    if value not in list_tasks():
+        raise Phq9Error(f"'cues' is neither a table nor one of: {', '.join(list_tasks())}.")
+    return value
 
 
 def _parse_contexts(value: Any, classes: Mapping[str, Any], default: str) -> dict[Context, str]:

@@ -19,18 +19,20 @@ from .sections import Sections
 class ContextFilter(Stored):
     """Exclude, for `reason`, each match that a cue of patterns/cues/`reason`.toml reaches.
 
-    No cue excludes a symptom in `spares`.
+    No cue excludes a symptom in `spares`. Without `built_in`, it starts with no cues at all.
     """
 
-    def __init__(self, reason: Reason, *, spares: Iterable[str] = ()) -> None:
+    def __init__(
+        self, reason: Reason, *, spares: Iterable[str] = (), built_in: bool = True
+    ) -> None:
         self.reason = reason
         self._spares = frozenset(spares)
-        self._state = read_cues(reason)
+        self._state = read_cues(reason if built_in else "words")
 
     def __call__(self, doc: Doc) -> Doc:
         if doc.spans.get(SHOWN):
             mentions = get_mentions(doc)
-            if cues := self._find_cues(get_passage(doc), mentions):
+            if cues := self.find_cues(get_passage(doc), mentions):
                 excluded = {m: replace(m, reason=self.reason, cue=cue) for m, cue in cues.items()}
                 set_mentions(doc, [excluded.get(m, m) for m in mentions])
         return doc
@@ -57,7 +59,8 @@ class ContextFilter(Stored):
             if not isinstance(getattr(type(self), name, None), cached_property)
         }
 
-    def _find_cues(self, passage: Passage, mentions: list[Mention]) -> dict[Mention, Offsets]:
+    def find_cues(self, passage: Passage, mentions: list[Mention]) -> dict[Mention, Offsets]:
+        """The cue that reaches each mention, for those that have no reason yet."""
         if not passage.sentences:
             return {}
         by_sentence = defaultdict(list)
@@ -112,6 +115,8 @@ class ContextFilter(Stored):
 def _find_header(sections: Sections, reading: Reading, mention: Mention) -> Offsets | None:
     section = sections.at(mention.start)
     if section is None or not section.cue.applies_to(mention.symptom):
+        return None
+    if reading.is_vetoed(reading.locate(mention)):
         return None
     if section.cue.extent == "list":
         # An item may speak for itself: "- reports insomnia".

@@ -86,7 +86,7 @@ def read_cues(name: str) -> dict[str, Any]:
         tomllib.loads((PATTERNS / "cues" / f"{stem}.toml").read_text(encoding="utf-8"))
         for stem in ("words", name)
     )
-    return {"words": shared["words"] | own.get("words", {}), "cues": own["cues"]}
+    return {"words": shared["words"] | own.get("words", {}), "cues": own.get("cues", [])}
 
 
 def parse_lists(words: Mapping[str, str]) -> WordLists:

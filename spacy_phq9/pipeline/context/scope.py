@@ -72,11 +72,16 @@ class Reading:
 
     def find_governor(self, target: Target) -> Hit | None:
         """The nearest cue before the target that reaches it, or else the nearest after it."""
-        hits = self.near(target)
-        if any(hit.cue.direction == "veto" and _gap(hit, target) <= hit.cue.scope for hit in hits):
+        if self.is_vetoed(target):
             return None
-        reaching = (hit for hit in _facing(hits, target) if self._reaches(hit, target))
-        return next(reaching, None)
+        facing = _facing(self.near(target), target)
+        return next((hit for hit in facing if self._reaches(hit, target)), None)
+
+    def is_vetoed(self, target: Target) -> bool:
+        return any(
+            hit.cue.direction == "veto" and _gap(hit, target) <= hit.cue.scope
+            for hit in self.near(target)
+        )
 
     def is_stopped(self, start: int, end: int, symptom: str) -> bool:
         """Whether a scope ends anywhere in words `start:end`."""

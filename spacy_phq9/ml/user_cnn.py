@@ -92,6 +92,9 @@ def init(model: Model, X: Ragged | None = None, Y: Floats1d | None = None) -> No
         neuron.initialize(X=X.data[:, len(SYMPTOMS) :])  # type: ignore[index]
     convolution.initialize(X=read_posts(model, X, is_train=False)[0])
     linear.initialize()
+    if not model.attrs["monotone"]:
+        # On few users, training may stop too early to outgrow random weights of either sign.
+        linear.get_param("W").fill(0)
     # The dilution is a log of odds already, and one weight is slow to grow from nothing.
     linear.get_param("W")[0, -1] = 1  # type: ignore[call-overload,index]
     constrain(model)

@@ -12,7 +12,9 @@ import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,7 @@ from ..pipeline.composite import Phq9
 from ..pipeline.gate import Gate
 from ..pipeline.heads import SymptomHeads
 from ..pipeline.user_scorer import WIDE_FEATURES, UserScorer
+from ..users.workers import map_texts
 
 FORMAT_VERSION = 1
 KINDS = ("patterns", "scores", *WIDE_FEATURES)
@@ -40,7 +43,12 @@ Features = dict[str, NDArray[numpy.float32]]
 
 
 def find_features(
-    nlp: Language, texts: Iterable[str], kinds: Collection[str], cache: str | Path | None = None
+    nlp: Language,
+    texts: Iterable[str],
+    kinds: Collection[str],
+    *,
+    cache: str | Path | None = None,
+    workers: int = 1,
 ) -> Iterator[Features]:
     """Yield each text's features, from one pass of the encoder at most.
 
@@ -58,13 +66,13 @@ def find_features(
             database.execute("CREATE TABLE IF NOT EXISTS features (key PRIMARY KEY, value)")
         except sqlite3.DatabaseError as error:
             raise Phq9Error(f"{path}: The cache is unusable ({error}). Delete it.") from None
-        for chunk in minibatch(texts, _CHUNK_POSTS):
-            found = {text: _look_up(database, text, kinds) for text in dict.fromkeys(chunk)}
-            if new := [text for text, features in found.items() if len(features) < len(kinds)]:
-                found.update(zip(new, compute_features(nlp, new, kinds), strict=True))
-                rows = [(_key(t, kind), found[t][kind].tobytes()) for t in new for kind in kinds]
-                with database:
-                    database.executemany("REPLACE INTO features VALUES (?, ?)", rows)
+        tasks = (_look_up(database, chunk, kinds) for chunk in minibatch(texts, _CHUNK_POSTS))
+        compute = partial(compute_features, kinds=kinds)
+        for (chunk, found, new), computed in map_texts(nlp, compute, tasks, workers):
+            found.update(zip(new, computed, strict=True))
+            rows = [(_key(t, kind), found[t][kind].tobytes()) for t in new for kind in kinds]
+            with database:
+                database.executemany("REPLACE INTO features VALUES (?, ?)", rows)
             yield from (found[text] for text in chunk)
 
 
@@ -145,14 +153,17 @@ def _join(*parts: NDArray[Any]) -> NDArray[numpy.float32]:
     return numpy.concatenate(parts, dtype="float32")
 
 
-def _look_up(database: sqlite3.Connection, text: str, kinds: Collection[str]) -> Features:
-    return {
-        kind: numpy.frombuffer(value, dtype="float32")
-        for kind in kinds
-        for (value,) in database.execute(
-            "SELECT value FROM features WHERE key = ?", [_key(text, kind)]
-        )
-    }
+def _look_up(
+    database: sqlite3.Connection, texts: list[str], kinds: Collection[str]
+) -> tuple[tuple[list[str], dict[str, Features], list[str]], list[str]]:
+    """A task for `map_texts`: the texts that are new, under a key that has what is known."""
+    found: dict[str, Features] = {text: {} for text in texts}
+    for text, kind in product(found, kinds):
+        query = database.execute("SELECT value FROM features WHERE key = ?", [_key(text, kind)])
+        for (value,) in query:
+            found[text][kind] = numpy.frombuffer(value, dtype="float32")
+    new = [text for text, features in found.items() if len(features) < len(kinds)]
+    return (texts, found, new), new
 
 
 def _key(text: str, kind: str) -> bytes:

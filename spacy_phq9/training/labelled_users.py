@@ -1,6 +1,7 @@
 """Labelled users' posts, chosen and ordered as the user model reads them."""
 
 import math
+import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,7 +14,7 @@ import numpy
 from numpy.typing import NDArray
 from spacy.language import Language
 
-from ..corpus.labels import read_user_labels
+from ..corpus.labels import collect_user_labels
 from ..corpus.source import Source
 from ..errors import Phq9Error
 from ..users.posts import Post, iter_posts
@@ -27,7 +28,7 @@ class LabelledUsers:
     """The first `max_posts` posts with text of each user who has a label and any such post.
 
     The input is read again at each use, so its text is never held, unless it is an iterator.
-    Each chosen post has a row: they go user by user, each in time order, with undated ones last.
+    Each chosen post has a row: they go user by user, each in the order of `sort_posts`.
 
     labels: Whether each user is a case. By default, as the `label` of their posts says.
     """
@@ -37,29 +38,29 @@ class LabelledUsers:
     ) -> None:
         self._posts = list(posts) if isinstance(posts, Iterator) else posts
         if labels is None:
-            labels = read_user_labels(posts)
+            labels = collect_user_labels(self._read_all())
         if any(label not in (0, 1) for label in labels.values()):
             raise Phq9Error("A user's label is neither True nor False. Use True for a case.")
         is_case = {str(user): bool(label) for user, label in labels.items()}
-        # For each user, the position and the time of one post after another.
+        # For each user, the position, checksum and time of one post after another.
         found: dict[str, array[float]] = defaultdict(lambda: array("d"))
         for position, post in enumerate(self._read_all()):
             if post.user in is_case and post.text.strip():
-                found[post.user].extend(
-                    [position, post.time.timestamp() if post.time else math.inf]
-                )
+                checksum = zlib.crc32(post.text.encode(errors="replace"))
+                key = (checksum, post.time.timestamp()) if post.time else (0, math.inf)
+                found[post.user].extend([position, *key])
         if not found:
             raise Phq9Error("No user has both a label and a post with text. Check the labels' ids.")
-        pairs = [numpy.reshape(own, (-1, 2)) for own in found.values()]
-        chosen = [own[numpy.argsort(own[:, 1], kind="stable")[:max_posts]] for own in pairs]
+        tables = [numpy.reshape(own, (-1, 3)) for own in found.values()]
+        chosen = [own[numpy.lexsort(own.T)[:max_posts]] for own in tables]
         self.names = list(found)
         self.is_case = [is_case[name] for name in self.names]
         #: Each user's posts with text, chosen or not.
-        self.post_counts = [len(own) for own in pairs]
+        self.post_counts = [len(own) for own in tables]
         #: Each user's first row, and then the number of rows.
         self.starts = numpy.cumsum([0, *map(len, chosen)])
         #: `times` holds each row's POSIX time, or infinity.
-        self._positions, self.times = numpy.vstack(chosen).T
+        self._positions, _, self.times = numpy.vstack(chosen).T
 
     def read(self) -> Iterator[tuple[int, str]]:
         """Each row and its text, in the order of the input."""
@@ -75,12 +76,17 @@ class LabelledUsers:
         return [rows[start:end] for start, end in pairwise(self.starts)]
 
     def get_features(
-        self, nlp: Language, kinds: Collection[str], cache: str | Path | None = None
+        self,
+        nlp: Language,
+        kinds: Collection[str],
+        *,
+        cache: str | Path | None = None,
+        workers: int = 1,
     ) -> dict[str, NDArray[numpy.float32]]:
         """An array of rows for each kind. Each lies in a temporary file, and may exceed memory."""
         arrays: dict[str, NDArray[numpy.float32]] = {}
         rows, texts = tee(self.read())
-        found = find_features(nlp, (text for _, text in texts), kinds, cache)
+        found = find_features(nlp, (text for _, text in texts), kinds, cache=cache, workers=workers)
         for (row, _), features in zip(rows, found, strict=True):
             for kind, values in features.items():
                 if kind not in arrays:

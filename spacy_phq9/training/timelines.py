@@ -5,7 +5,6 @@ Nothing else differs between the two: not the number of posts, their lengths or 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy
@@ -33,11 +32,11 @@ def simulate_timelines(
     pools: Mapping[str, Iterable[str]],
     *,
     config: Config | None = None,
-    cache: str | Path | None = None,
+    workers: int = 1,
 ) -> tuple[list[Timeline], list[Timeline]]:
     """The users of `simulate_posts`, as `train_user_model` takes them."""
     train, dev = (
-        make_timelines(nlp, posts, config=config, cache=cache)
+        make_timelines(nlp, posts, config=config, workers=workers)
         for posts in simulate_posts(pools, config=config)
     )
     return train, dev

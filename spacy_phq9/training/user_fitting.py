@@ -78,7 +78,8 @@ def _descend(
     rng: numpy.random.Generator,
 ) -> list[Epoch]:
     model = scorer.model.initialize(X=scorer.make_batch([train[0].features]))
-    size, class_weights = settings["batch_size"], numpy.array(settings["class_weights"])
+    size, case_share = settings["batch_size"], numpy.mean([user.is_case for user in train])
+    class_weights = numpy.array(settings["class_weights"] or [case_share, 1 - case_share])
     batches = math.ceil(len(train) / size)
     passes = math.ceil(settings["min_epoch_steps"] / batches)
     rates = one_cycle(settings["max_learn_rate"], settings["max_epochs"] * passes * batches)

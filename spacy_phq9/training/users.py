@@ -52,6 +52,7 @@ def make_timelines(
     *,
     config: Config | str | Path | None = None,
     cache: str | Path | None = None,
+    workers: int = 1,
 ) -> list[Timeline]:
     """The features that the method needs, for each user with a label and some text.
 
@@ -59,8 +60,8 @@ def make_timelines(
     """
     scorer = make_scorer(_get_config(config))
     users = LabelledUsers(posts, labels, max_posts=scorer.max_posts)
-    rows = users.get_features(nlp, [scorer.features], cache)[scorer.features]
-    pairs = zip(users.split(rows), users.is_case, strict=True)
+    rows = users.get_features(nlp, [scorer.features], cache=cache, workers=workers)
+    pairs = zip(users.split(rows[scorer.features]), users.is_case, strict=True)
     return [Timeline(features, is_case, scorer.features) for features, is_case in pairs]
 
 
@@ -71,6 +72,7 @@ def train_user_model(
     *,
     config: Config | str | Path | None = None,
     cache: str | Path | None = None,
+    workers: int = 1,
 ) -> list[Epoch]:
     """Train a `phq9_users` component and put it in `nlp`, in place of any that is there.
 
@@ -81,13 +83,14 @@ def train_user_model(
     dev: The same, for early stopping. By default, a share of `train`.
     config: One of `METHODS`, a file or what `load_user_config` gave. By default, as shipped.
     cache: A folder that keeps the posts' features for later runs.
+    workers: The processes that compute the features.
     """
     config = _get_config(config)
 
     def get_timelines(users: Any) -> Sequence[Timeline]:
         if isinstance(users, Sequence) and all(isinstance(user, Timeline) for user in users):
             return users
-        return make_timelines(nlp, users, config=config, cache=cache)
+        return make_timelines(nlp, users, config=config, cache=cache, workers=workers)
 
     scorer, epochs = fit_scorer(
         config, get_timelines(train), None if dev is None else get_timelines(dev)

@@ -12,8 +12,9 @@ def ragged(lengths, columns=3):
     return Ragged(data, numpy.array(lengths, dtype="i"))
 
 
-def test_convolution_gradients(check_gradients):
-    X = ragged([1, 7, 0, 3])
+@pytest.mark.parametrize("columns", [3, 8], ids=["fewer than the kernels", "more"])
+def test_convolution_gradients(check_gradients, columns):
+    X = ragged([1, 7, 0, 3], columns)
     check_gradients(Convolution([2, 3, 6], 2).initialize(X=X), X)
 
 
@@ -22,8 +23,10 @@ def test_kmax_gradients(check_gradients, k):
     check_gradients(KMax(k), ragged([1, 7, 0, 3]))
 
 
-def test_a_kernel_sees_its_width_and_no_other_item():
-    X = Ragged(numpy.array([[1], [10], [100], [1000]], "f"), numpy.array([3, 1], "i"))
+@pytest.mark.parametrize("zeros", [0, 3])
+def test_a_kernel_sees_its_width_and_no_other_item(zeros):
+    data = numpy.pad(numpy.array([[1], [10], [100], [1000]], "f"), [(0, 0), (0, zeros)])
+    X = Ragged(data, numpy.array([3, 1], "i"))
     model = Convolution([2, 3], 1).initialize(X=X)
     model.set_param("W", (model.get_param("W") != 0).astype("f"))
     assert model.predict(X).data.tolist() == [[11, 11], [110, 111], [100, 110], [1000, 1000]]

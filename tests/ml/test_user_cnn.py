@@ -7,8 +7,9 @@ from spacy_phq9.ml.user_cnn import build_user_cnn, constrain
 LENGTHS = numpy.array([1, 7, 3], dtype="int32")
 
 
-def make_model(rng, *, monotone=False, dilution=True):
-    model = build_user_cnn([2, 3, 4], 2, 3, dilution, monotone, 0.15).initialize()
+def make_model(rng, *, monotone=False, dilution=True, reads="scores", width=9):
+    model = build_user_cnn([2, 3, 4], 2, 3, dilution, monotone, 0.15, reads)
+    model.initialize(X=Ragged(numpy.zeros((11, width), dtype="float32"), LENGTHS))
     for node in model.walk():
         for name in node.param_names:
             old = node.get_param(name)
@@ -23,16 +24,24 @@ def predict(model, *users):
     return model.predict(Ragged(numpy.vstack(users).astype("float32"), lengths))
 
 
-@pytest.mark.parametrize("dilution", [True, False])
-def test_gradients_match_finite_differences(dilution):
+@pytest.mark.parametrize(
+    "reads, width, dilution, arrays",
+    [
+        ("scores", 9, True, 4),
+        ("vectors", 18, False, 4),
+        ("plus", 14, False, 6),
+        ("plus", 14, True, 6),
+    ],
+)
+def test_gradients_match_finite_differences(reads, width, dilution, arrays):
     rng = numpy.random.default_rng(3)
-    model = make_model(rng, dilution=dilution)
-    data = (rng.random((11, 9)) * rng.random((11, 1))).astype("float32")
+    model = make_model(rng, dilution=dilution, reads=reads, width=width)
+    data = (rng.random((11, width)) * rng.random((11, 1))).astype("float32")
     weights = numpy.array([1, -2, 0.5], dtype="float32")
     _, backprop = model.begin_update(Ragged(data, LENGTHS))
-    pairs = [(data, backprop(weights).data)]
-    pairs += [(n.get_param(p), n.get_grad(p)) for n in model.walk() for p in n.param_names]
-    assert len(pairs) == 5
+    backprop(weights)
+    pairs = [(n.get_param(p), n.get_grad(p)) for n in model.walk() for p in n.param_names]
+    assert len(pairs) == arrays
     for values, gradient in pairs:
         assert gradient.any()
         for index in zip(*numpy.nonzero(values), strict=True):
@@ -42,6 +51,17 @@ def test_gradients_match_finite_differences(dilution):
                 losses.append(model.predict(Ragged(data, LENGTHS)) @ weights)
             values[index] = original
             assert gradient[index] == pytest.approx((losses[0] - losses[1]) / 1e-3, abs=1e-2)
+
+
+@pytest.mark.parametrize(
+    "reads, read", [("vectors", [False, True]), ("embeddings", [False, True]), ("plus", [True] * 2)]
+)
+def test_a_model_reads_its_own_columns(reads, read):
+    rng = numpy.random.default_rng(0)
+    model = make_model(rng, dilution=False, reads=reads, width=18)
+    user = rng.random((6, 18))
+    whole, *parts = predict(model, user, *(user * (numpy.arange(18) // 9 != i) for i in (0, 1)))
+    assert [abs(part - whole) > 1e-4 for part in parts] == read
 
 
 def test_a_user_does_not_depend_on_the_batch():

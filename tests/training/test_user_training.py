@@ -6,14 +6,9 @@ import spacy
 
 import spacy_phq9
 from spacy_phq9 import Phq9Error, score_users
-from spacy_phq9.training.timelines import simulate_timelines
-from spacy_phq9.training.users import (
-    Timeline,
-    load_user_config,
-    make_timelines,
-    one_cycle,
-    train_user_model,
-)
+from spacy_phq9.training.timelines import simulate_posts, simulate_timelines
+from spacy_phq9.training.user_fitting import Timeline, fit_scorer, one_cycle
+from spacy_phq9.training.users import load_user_config, make_timelines, train_user_model
 
 SYMPTOMATIC = ["I can't sleep.", "I hate myself.", "I feel hopeless.", "I have no appetite."]
 POOLS = {
@@ -52,12 +47,19 @@ def test_the_simulation_is_seeded_and_its_classes_differ_only_in_symptoms(rules,
     train, dev = simulated
     assert (len(train), len(dev), sum(user.is_case for user in train)) == (480, 120, 96)
     again, _ = simulate_timelines(rules, POOLS, config=CONFIG)
-    assert all(numpy.array_equal(a.scores, b.scores) for a, b in zip(train, again, strict=True))
-    cases, controls = ([u.scores for u in train if u.is_case == label] for label in (True, False))
+    assert all(numpy.array_equal(a.features, b.features) for a, b in zip(train, again, strict=True))
+    cases, controls = ([u.features for u in train if u.is_case == label] for label in (True, False))
     assert numpy.mean([len(s) for s in cases]) == pytest.approx(
         numpy.mean([len(s) for s in controls]), rel=0.25
     )
     assert numpy.vstack(cases).mean() > 3 * numpy.vstack(controls).mean() > 0
+
+
+def test_held_out_simulated_users_share_no_text_and_no_name():
+    pools = {name: [f"{name} {i}" for i in range(30)] for name in POOLS}
+    train, dev = simulate_posts(pools, config=CONFIG)
+    for key in ("text", "user"):
+        assert {post[key] for post in train}.isdisjoint(post[key] for post in dev)
 
 
 def test_scores_rise_with_the_rate_and_breadth_of_symptoms(trained):
@@ -109,8 +111,16 @@ def test_training_on_labelled_users_is_repeatable_and_replaces_the_component():
 def test_training_stops_five_epochs_after_the_best():
     config = load_user_config(overrides={"component.model.filters": 2})
     train = [Timeline(numpy.full((1, 9), i, dtype="float32"), bool(i)) for i in (0, 1)]
-    opposite = [Timeline(user.scores, not user.is_case) for user in train]
+    opposite = [Timeline(user.features, not user.is_case) for user in train]
     assert len(train_user_model(spacy.blank("en"), train, opposite, config=config)) == 6
+
+
+@pytest.mark.parametrize("weights, expected", [(None, 0.5), ([0.1, 0.9], 0.75)])
+def test_users_who_look_alike_score_by_the_class_weights(weights, expected):
+    overrides = {"component.model.filters": 2, "training.class_weights": weights}
+    users = [Timeline(numpy.ones((1, 9), dtype="float32"), i % 4 == 0) for i in range(20)]
+    scorer, _ = fit_scorer(load_user_config("scores", overrides), users, users)
+    assert scorer.predict([users[0].features]) == pytest.approx([expected], abs=0.03)
 
 
 def test_one_cycle():

@@ -91,7 +91,7 @@ def _check_ending(path: Path) -> Path:
 
 
 def _list_folder(folder: Path, reading: Reading, inputs: Inputs) -> list[Path]:
-    files = []
+    files: list[Path] = []
     for path in _walk(folder, reading, set()):
         (files if _holds_posts(path) else inputs.passed_over).append(path)
     if not files:

@@ -56,6 +56,7 @@ def read_elements(
     builder, mender = _Builder(wanted), _Mender(markup)
     parser = DefusedXMLParser(target=builder)
     size = 0
+    problem: str | None
     # Blank lines may not come before the declaration.
     skipped = 0
     for builder.line, line in enumerate(read_lines(path, encoding), 1):

@@ -47,19 +47,19 @@ def check_installed() -> None:
 @contextmanager
 def connect(address: str | None = None, cpus: int | None = None) -> Iterator[None]:
     """Join the cluster at `address`, or start a private one. A caller's own `ray.init` stands."""
-    # Ray's core would print errors that it recovers from.
-    quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
-    with patch.dict(os.environ, quiet if address else quiet | _PRIVATE_ENVIRONMENT):
+    with patch.dict(os.environ, {} if address else _PRIVATE_ENVIRONMENT):
         import ray
 
         if ray.is_initialized():
             yield
-        else:
-            handler = signal.getsignal(signal.SIGTERM)
-            with _join(address) if address else _start_private(cpus):
-                if signal.getsignal(signal.SIGTERM) is not handler and callable(handler):
-                    signal.signal(signal.SIGTERM, handler)  # Ray put its own in its place.
-                yield
+            return
+        # Ray's core would print errors that it recovers from.
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+        handler = signal.getsignal(signal.SIGTERM)
+        with _join(address) if address else _start_private(cpus):
+            if signal.getsignal(signal.SIGTERM) is not handler and callable(handler):
+                signal.signal(signal.SIGTERM, handler)  # Ray put its own in its place.
+            yield
 
 
 def map_chunks(

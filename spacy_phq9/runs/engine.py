@@ -98,7 +98,7 @@ def start_run(
             if restart:
                 store.clear()
             store.require("model", fingerprints["model"])
-            stack.callback(lambda: store.has_records() or store.clear())
+            stack.callback(store.close)
             stored = store.open(fingerprints, len(survey.chunks))
 
         records = stack.enter_context(

@@ -53,7 +53,7 @@ class Store:
 
     def require(self, part: str, fingerprint: str) -> None:
         """Refuse records that were found with another `part`: "input" or "model"."""
-        if not self.has_records():
+        if not self._has_records():
             return
         try:
             header = json.loads((self.folder / _HEADER).read_bytes())
@@ -61,7 +61,7 @@ class Store:
             header = {}
         if header.get("format") != FORMAT_VERSION:
             problem = "are in a format that this version does not read"
-        elif header[part] != fingerprint:
+        elif header.get(part) != fingerprint:
             problem = f"were made before the {part} or its settings changed"
         else:
             return
@@ -72,11 +72,16 @@ class Store:
     def open(self, fingerprints: dict[str, str], chunks: int) -> set[int]:
         """Start or go on storing. Gives the chunks that are stored whole already."""
         header = json.dumps({"format": FORMAT_VERSION, **fingerprints}, indent=2) + "\n"
-        if not self.has_records():
+        if not self._has_records():
             self._write(self.folder / _HEADER, header.encode())
         return set(filter(self._is_whole, range(chunks)))
 
-    def has_records(self) -> bool:
+    def close(self) -> None:
+        """A run that stored no chunk leaves nothing."""
+        if not self._has_records():
+            self.clear()
+
+    def _has_records(self) -> bool:
         return any(self.folder.glob(f"*{_CHUNK_SUFFIX}"))
 
     def read(self, index: int) -> bytes:

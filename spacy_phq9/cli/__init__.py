@@ -10,6 +10,7 @@ from .cohort import cohort
 from .download import download
 from .evaluate import evaluate
 from .groups import expand_groups
+from .notes import app as notes
 from .report import report
 from .score import score
 from .symptoms import symptoms
@@ -27,6 +28,7 @@ app = typer.Typer(
 )
 for _command in (score, symptoms, report, evaluate, train, cohort, weak_label, download):
     app.command()(expand_groups(_command))
+app.add_typer(notes)
 
 
 def main() -> None:

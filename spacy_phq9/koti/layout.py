@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from ..pipeline.context.scope import Offsets
 
@@ -44,7 +45,8 @@ _FIELD_IN_LINE = re.compile(
     re.VERBOSE,
 )
 _HEADER = re.compile(
-    r"(?:^|(?<=[.!?] )|(?<=[.!?]  ))[ \t#*]*+(?P<name>[A-Za-z][A-Za-z/&' -]{1,50}?)[ *]*+(?P<end>:|$)",
+    r"(?:^|(?<=[.!?] )|(?<=[.!?]  ))[ \t#*]*+"
+    r"(?P<name>[A-Za-z][A-Za-z/&' -]{1,50}?)[ *]*+(?P<end>:|$)",
     re.MULTILINE,
 )
 
@@ -52,7 +54,7 @@ _HEADER = re.compile(
 def restore_lines(text: str, keywords: Iterable[Offsets]) -> str:
     """The note with line breaks only between sentences, and every character in its place."""
     for pattern, replacement in _REPAIRS:
-        text = pattern.sub(lambda match, new=replacement: new.ljust(len(match[0])), text)  # type: ignore[misc]
+        text = pattern.sub(partial(_pad, replacement), text)
     if _has_one_token_a_line(text):
         text = text.replace("\n", " ")
     if ":," in text:
@@ -71,6 +73,10 @@ def find_headers(text: str, titles: frozenset[str]) -> list[Offsets]:
         if is_title or (match["end"] and match["name"].isupper()):
             headers.append(match.span("name"))
     return headers
+
+
+def _pad(replacement: str, match: re.Match[str]) -> str:
+    return replacement.ljust(len(match[0]))
 
 
 def _has_one_token_a_line(text: str) -> bool:

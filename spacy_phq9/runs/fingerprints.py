@@ -75,5 +75,7 @@ def _find_files(settings: Mapping[str, Any]) -> Iterator[Path]:
     for value in settings.values():
         if isinstance(value, Mapping):
             yield from _find_files(value)
-        elif isinstance(value, str) and Path(value, "model.safetensors").is_file():
-            yield from sorted(filter(Path.is_file, Path(value).iterdir()))
+        elif isinstance(value, str):
+            folder = Path(value)  # Loading a pipeline makes an encoder's path absolute.
+            if folder.is_absolute() and (folder / "config.json").is_file():
+                yield from sorted(filter(Path.is_file, folder.iterdir()))

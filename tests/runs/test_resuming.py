@@ -132,10 +132,11 @@ def test_stored_features_are_refused_after_a_change(job, patient_rules, change):
     assert not list_folder()
 
 
-def test_a_fingerprint_covers_weights_and_an_encoder_folder(job):
+def test_a_fingerprint_covers_weights_and_an_encoder_folder(job, folder):
     Path("encoder").mkdir()
+    Path("encoder/config.json").touch()
     nlp = spacy.blank("en")
-    nlp.add_pipe("span_ruler", config={"spans_key": "encoder"})
+    nlp.add_pipe("span_ruler", config={"spans_key": str(folder / "encoder")})
     seen = {fingerprint_model(nlp, job)}
     nlp.get_pipe("span_ruler").add_patterns([{"label": "a", "pattern": "b"}])
     seen.add(fingerprint_model(nlp, job))

@@ -14,7 +14,7 @@ from ..users.scored import ScoredPost
 from ..users.summary import Settings, summarize_user
 from .posts import QuotedPost, fit_posts, gather_posts, identify, parse_instant
 from .quotes import quote_post
-from .rows import Row, expect_intact
+from .rows import Row, expect_intact, find_kind
 from .wording import SYMPTOM_NAMES, count, name_reason
 
 _STATES = get_args(SelfHarm)
@@ -53,19 +53,23 @@ def summarize_posts(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def list_user(row: Row) -> dict[str, Any]:
-    any_time = row.get("self_harm_any_time", row["self_harm"])
-    return {
+    entry = {
         "name": str(row["user"]),
-        "date": row.get("assessment_date"),
-        "total": row.get("phq9_total"),
         "score": row["score"],
         "status": row["status"],
         "posts": row["posts"],
         "self_harm": row["self_harm"],
-        "elsewhere": None if any_time == row["self_harm"] else any_time,
         "symptoms": [row["symptoms"][symptom] for symptom in SYMPTOMS],
-        # An assessment's page draws the windows of all of its user's assessments.
-        "window": _describe_window(row["timeline"][0]) if "assessment_date" in row else None,
+    }
+    if find_kind(row) != "assessment":
+        return entry
+    any_time = row["self_harm_any_time"]
+    return entry | {
+        "date": row["assessment_date"],
+        "total": row["phq9_total"],
+        "elsewhere": None if any_time == row["self_harm"] else any_time,
+        # Its page draws the windows of all of its user's assessments.
+        "window": _describe_window(row["timeline"][0]),
     }
 
 

@@ -64,10 +64,16 @@ def test_posts_give_the_report_that_their_results_give(users, read_report):
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".parquet", ".csv"])
-@pytest.mark.parametrize("kind", ["users", "posts", "notes"])
+@pytest.mark.parametrize("kind", ["users", "assessments", "posts", "notes"])
 def test_an_earlier_output_gives_the_same_report(kind, suffix, posts, rules, notes, read_report):
     some = [post | {"user": "=" + post["user"]} for post in posts[:19]]
-    score = {"users": score_users, "posts": score_posts, "notes": lambda *_: notes}[kind]
+    assessments = [{"user": "=heron", "date": "2024-03-18", "phq9_total": 19}]
+    score = {
+        "users": score_users,
+        "assessments": lambda *_: score_users(some[::18], rules, assessments=assessments),
+        "posts": score_posts,
+        "notes": lambda *_: notes,
+    }[kind]
     results = list(score(some, rules))
     write_results(results, f"rows{suffix}")
     run(f"rows{suffix}")

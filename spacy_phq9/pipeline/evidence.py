@@ -1,6 +1,7 @@
 """How the heads' logits and the rules' mentions combine into scores and evidence."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy
 
@@ -67,11 +68,12 @@ def weigh(
 
 def _is_conditional_threat(passage: Passage, match: Mention) -> bool:
     """As in "If I fail I'll end it", which the heads take for a plain statement of intent."""
-    if match.symptom != "self_harm" or match.reason != "conditional" or not match.cue:
+    if match.symptom != "self_harm" or match.reason != "conditional":
         return False
-    words = passage.sentences[passage.index_at(match.start)].norms
-    cue = normalize(passage.text[match.cue[0] : match.cue[1]])
-    return not _CONDITIONS.isdisjoint(words) and not _OUTCOMES.isdisjoint(cue)
+    start, _, words = passage.sentences[passage.index_at(match.start)]
+    before = reversed(normalize(passage.text[start : match.start]))
+    clause = takewhile(lambda word: word not in _CONDITIONS, before)
+    return not _CONDITIONS.isdisjoint(words) and not _OUTCOMES.isdisjoint(clause)
 
 
 def _cell(passage: Passage, match: Mention) -> tuple[int, int]:

@@ -98,8 +98,8 @@ My husband and I {can't sleep}.
     "conditional": r"""
 If I get {depressed|If I} I will call.
 I'd {feel worthless|I'd} without a job.
-If I fail I'll {!end it all|I'll}.
-I'm going to {!kill myself|going to} if this goes on.
+If I fail I'll {!end it all|If}.
+I'm going to {!kill myself|if} if this goes on.
 I'm afraid I might become {depressed|might}.
 What if I {can't sleep|if I}?
 I'm going to {!kill myself}.

@@ -82,6 +82,10 @@ class ContextFilter(Stored):
 
     def _find_cue(self, reading: Reading, mention: Mention) -> Offsets | None:
         hit = reading.find_governor(reading.locate(mention))
+        if hit and hit.cue.needs:
+            # "If" tells a reader more than the "will" that needs it.
+            start = reading.find_needed(hit)
+            return reading.offsets(start, start + 1)
         return hit and reading.offsets(hit.start, hit.end)
 
     def _find_hits(self, keys: Keys) -> list[Hit]:

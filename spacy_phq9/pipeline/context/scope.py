@@ -83,6 +83,11 @@ class Reading:
             for hit in self.near(target)
         )
 
+    def find_needed(self, hit: Hit) -> int:
+        """The place of the nearest word that meets the `needs` of a hit's cue."""
+        places = (i for i in self._cue_starts if self.keys[i] in hit.cue.needs)
+        return min(places, key=lambda i: abs(i - hit.start))
+
     def is_stopped(self, start: int, end: int, symptom: str) -> bool:
         """Whether a scope ends anywhere in words `start:end`."""
         return any(
@@ -97,8 +102,12 @@ class Reading:
         return hit.cue.direction != "backward" or hit.end - 1 not in self.matched
 
     @cached_property
+    def _cue_starts(self) -> list[int]:
+        return [hit.start for hit in self.hits if hit.cue.direction not in _STOPS]
+
+    @cached_property
     def _cue_words(self) -> set[str]:
-        return {self.keys[hit.start] for hit in self.hits if hit.cue.direction not in _STOPS}
+        return {self.keys[i] for i in self._cue_starts}
 
     def _reaches(self, hit: Hit, target: Target) -> bool:
         cue = hit.cue

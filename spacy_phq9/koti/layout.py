@@ -51,8 +51,9 @@ _HEADER = re.compile(
 )
 
 
-def restore_lines(text: str, keywords: Iterable[Offsets]) -> str:
+def restore_lines(note: str, keywords: Iterable[Offsets]) -> str:
     """The note with line breaks only between sentences, and every character in its place."""
+    text = note
     for pattern, replacement in _REPAIRS:
         text = pattern.sub(partial(_pad, replacement), text)
     if _has_one_token_a_line(text):
@@ -61,7 +62,7 @@ def restore_lines(text: str, keywords: Iterable[Offsets]) -> str:
         text = _FLATTENED_BREAK.sub("\n", text)
     characters = list(_FIELD_IN_LINE.sub("\n", _WRAP.sub(_unwrap, text)))
     for start, end in keywords:
-        characters[start:end] = text[start:end].replace("\n", " ")
+        characters[start:end] = re.sub(r"\s", " ", note[start:end])
     return "".join(characters)
 
 

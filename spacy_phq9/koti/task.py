@@ -24,17 +24,15 @@ FORMAT_VERSION = 1
 
 _FOLDER = CONFIGS / "koti"
 _REQUIRED = ("template", "classes", "keywords")
-_KEYWORD_LISTS = (
-    *("keywords", "implied", "past", "denied", "related"),
-    *("other_senses", "case_sensitive", "paper_keywords"),
-)
+_SEARCHED = ("keywords", "implied", "past", "denied", "related")
+_KEYWORD_LISTS = (*_SEARCHED, "other_senses", "case_sensitive", "paper_keywords")
 _OPTIONS = ("use_paper_keywords", "name", "default", "contexts", "cues", "format")
 _FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], *_OPTIONS)
 # TOML puts a line that follows [classes] in that table. These are no names for a class.
-_MISPLACED = frozenset(_FIELDS) - {"past", "denied", "implied", "related"}
+_MISPLACED = frozenset(_FIELDS) - set(_SEARCHED[1:])
 # The names by which a class is recognised, most telling first.
-_SILENT = ("unknown", "unmentioned", "not_mentioned", "none")
-_ABSENT = ("no", "never", "absent", "negative", "denied", "false")
+_SILENT = ("unknown", "unmentioned", "not mentioned", "none")
+_ABSENT = ("no", "not", "non", "never", "absent", "negative", "denied", "false")
 _PRESENT = ("yes", "current", "present", "positive", "true")
 _FORMER = ("past", "former")
 
@@ -125,6 +123,9 @@ def _parse(data: Mapping[str, Any], name: str) -> Task:
     for keywords in lists.values():
         for keyword in keywords:
             check_keyword(keyword)
+    for keyword in lists["case_sensitive"]:
+        if not any(keyword in lists[field] for field in _SEARCHED):
+            raise Phq9Error(f"{keyword!r} is case-sensitive, but no keyword. Add it to 'keywords'.")
     default = data.get("default") or _find_class(classes, _SILENT + _ABSENT) or list(classes)[-1]
     _check_class(default, classes, "'default'")
     return Task(
@@ -145,12 +146,12 @@ def _check_fields(data: Mapping[str, Any]) -> None:
     for field in data:
         if field not in _FIELDS:
             raise Phq9Error(f"Unknown field {field!r}. Use: {', '.join(_FIELDS[:-1])}.")
+    classes = data["classes"] if isinstance(data.get("classes"), Mapping) else ()
+    if field := next((name for name in classes if name in _MISPLACED), None):
+        raise Phq9Error(f"{field!r} stands under [classes]. Move it above that line.")
     for field in _REQUIRED:
         if field not in data:
             raise Phq9Error(f"{field!r} is missing. Add it, above any [table] of the file.")
-    classes = data["classes"] if isinstance(data["classes"], Mapping) else ()
-    if field := next((name for name in classes if name in _MISPLACED), None):
-        raise Phq9Error(f"{field!r} stands under [classes]. Move it above that line.")
     for field in ("name", "template", "default"):
         if field in data and not (isinstance(data[field], str) and data[field].strip()):
             raise Phq9Error(f"{field!r} is not text. Give a string in quotes.")
@@ -208,9 +209,10 @@ def _parse_contexts(value: Any, classes: Mapping[str, Any], default: str) -> dic
 
 def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, str]:
     """The rule for classes with telling names, or for one class beside a silent or absent one."""
-    former, absent = _find_class(classes, _FORMER), _find_class(classes, _ABSENT)
+    former = _find_class(classes, _FORMER)
+    absent = _find_class([name for name in classes if name != default], _ABSENT)
     others = [name for name in classes if name not in (former, absent, default)]
-    is_plain = len(others) == 1 and default.lower() in _SILENT + _ABSENT
+    is_plain = len(others) == 1 and _find_class([default], _SILENT + _ABSENT)
     present = others[0] if is_plain else _find_class(classes, _PRESENT)
     if present is None:
         return {}
@@ -219,7 +221,12 @@ def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, s
 
 
 def _find_class(classes: Iterable[str], names: Iterable[str]) -> str | None:
-    return next((own for name in names for own in classes if own.lower() == name), None)
+    return next((own for name in names for own in classes if _is_named(own, name)), None)
+
+
+def _is_named(own: str, name: str) -> bool:
+    """Whether a class has this name, or starts with it, as "no_asthma" does with "no"."""
+    return f"{own} ".lower().replace("_", " ").replace("-", " ").startswith(f"{name} ")
 
 
 def _check_class(name: Any, classes: Mapping[str, Any], what: str) -> None:

@@ -37,9 +37,10 @@ def forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Callable[[
     Y, get_gradients = slide(model.ops, X.data, W, _neighbours(model, X.lengths, width))
 
     def backprop(dY: Ragged) -> Ragged:
-        dW, get_dX = get_gradients(model.ops.as_contig(dY.data))
+        d_rows: Any = model.ops.as_contig(dY.data)
+        dW, get_dX = get_gradients(d_rows)
         model.inc_grad("W", dW * _taps(model) + 2 * model.attrs["l2"] * W)
-        model.inc_grad("b", dY.data.sum(axis=0))
+        model.inc_grad("b", d_rows.sum(axis=0))
         frozen = model.attrs["frozen_input"]
         return Ragged(model.ops.xp.zeros_like(X.data) if frozen else get_dX(), X.lengths)
 

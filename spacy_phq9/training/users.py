@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy
 from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Config
@@ -39,9 +40,7 @@ def load_user_config(
     except Exception as error:
         problem = " ".join(str(error).split())
         raise Phq9Error(f"The user model's settings are not valid: {problem}") from None
-    for section in ("training", "simulation"):
-        if unknown := merged[section].keys() - config[section].keys():
-            raise Phq9Error(f"[{section}] has no {min(unknown)!r}. See configs/users.cfg.")
+    _check_settings(merged, config)
     return merged
 
 
@@ -103,6 +102,21 @@ def train_user_model(
     assert isinstance(added, UserScorer)
     added.set_state(scorer.get_state())
     return epochs
+
+
+def _check_settings(config: Config, defaults: Config) -> None:
+    training = config["training"]
+    unknown = config.keys() - defaults.keys()
+    unknown |= {
+        key for s in ("training", "simulation") for key in config[s] if key not in defaults[s]
+    }
+    if unknown:
+        raise Phq9Error(f"There is no setting {min(unknown)!r}. See configs/users.cfg.")
+    for name in ("batch_size", "max_epochs", "min_epoch_steps"):
+        if not isinstance(training[name], int) or training[name] < 1:
+            raise Phq9Error(f"training.{name} is {training[name]!r}. Use a whole number from 1.")
+    if training["class_weights"] and numpy.shape(training["class_weights"]) != (2,):
+        raise Phq9Error("training.class_weights needs two numbers, as in [0.1, 0.9], or null.")
 
 
 def _get_config(config: Config | str | Path | None) -> Config:

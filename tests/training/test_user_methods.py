@@ -199,7 +199,9 @@ def test_the_command_trains_on_rsdd_and_its_model_scores(tmp_path):
         ("plus9", {}, "Unknown method 'plus9'"),
         ("plus", {"component.model.monotone": True}, "cannot be monotone"),
         ("scores", {"component.model.reads": "words"}, "cannot read 'words'"),
-        ("scores", {"training.epochs": 3}, "no 'epochs'"),
+        ("scores", {"training.epochs": 3}, "no setting 'epochs'"),
+        ("scores", {"training.batch_size": 0}, "batch_size is 0"),
+        ("scores", {"training.class_weights": [1]}, "two numbers"),
         ("scores", {"component.model.kernels": 3}, "kernels"),
     ],
 )

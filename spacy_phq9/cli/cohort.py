@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -5,15 +6,19 @@ from typer import Argument, Option
 
 from ..cohorts.design import SPLITS, Basis, Design
 from ..corpus.writers import check_output, write_results
+from ..errors import Phq9Error
+from ..users.privacy import make_privacy
 from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
-from .terminal import print_note
+from .terminal import print_note, print_warning
 
 
 def cohort(
     files: Annotated[list[Path], Argument(metavar="FILE", help="A dump of posts.")],
     output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .csv or .parquet file.")],
-    by: Annotated[Basis, Option(help="What makes a user a case.")] = "diagnosis",
+    by: Annotated[
+        Basis | None, Option(help="What makes a user a case.", show_default="diagnosis")
+    ] = None,
     community: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="The cases' subreddit. Repeatable.", show_default="depression"),
@@ -38,8 +43,10 @@ def cohort(
     reading: ReadOptions,
 ) -> None:
     """Build a labelled set of cases and matched controls from a dump."""
+    if by == "diagnosis" and community:
+        raise Phq9Error("--community labels by community. With --by diagnosis, use --subreddit.")
     design = Design(
-        by="community" if community else by,
+        by=by or ("community" if community else "diagnosis"),
         communities=tuple(community or ["depression"]),
         control_communities=tuple(control_community or ()),
         controls=controls,
@@ -51,14 +58,18 @@ def cohort(
     source = reading.open(files)
     privacy = PrivacyOptions(pseudonymize=True, key_file=key_file)
     check_output(output, [*source.files, *privacy.files])
-    key = privacy.make_privacy(source.columns).key
+    # `no_text` only spares the advice to use a flag that this command lacks.
+    key = make_privacy(True, privacy.read_key(source.columns), no_text=True, warn=print_warning).key
 
     from ..cohorts.building import Cohort
+    from ..runs.manifest import get_manifest_path, write_run_file
 
+    check_output(get_manifest_path(output), [*source.files, *privacy.files], [".json"])
     drawn = Cohort(source, design, key=key)
     write_results(drawn, output)
-    report_counts(source)
     counts = drawn.counts
+    write_run_file(source, output, "cohort", asdict(design), counts, anonymous=True)
+    report_counts(source)
     for split in SPLITS:
         print_note(
             f"{split}: {counts['cases'][split]:,} cases, {counts['controls'][split]:,} controls"
@@ -66,5 +77,6 @@ def cohort(
     if dropped := counts["cases_with_too_few_posts"]:
         print_note(f"Left out {dropped:,} cases with fewer than {min_posts} posts to keep.")
     if short := counts["cases_short_of_controls"]:
-        print_note(f"Warning: {short:,} cases have fewer than {controls} controls.")
+        print_warning(f"{short:,} cases have fewer than {controls} controls.")
+    print_warning("Ids are hashed, but the posts' own words can still identify their writers.")
     print_note(f"Wrote {output}")

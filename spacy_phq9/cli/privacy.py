@@ -40,6 +40,12 @@ class PrivacyOptions:
 
     def make_privacy(self, columns: Columns) -> Privacy:
         """Call it once for a run: it draws the key, checks `--keep` and prints the warnings."""
+        return make_privacy(
+            self.pseudonymize, self.read_key(columns), self.no_text, warn=print_warning
+        )
+
+    def read_key(self, columns: Columns) -> bytes | None:
+        """The key file's, once `--keep` is checked."""
         key = _read_key(self.key_file) if self.key_file else None
         hashing = self.pseudonymize or key is not None
         if self.no_text:
@@ -50,7 +56,7 @@ class PrivacyOptions:
             print_warning(
                 f"Kept columns go out as they are. Check them: {', '.join(columns.keep)}."
             )
-        return make_privacy(self.pseudonymize, key, self.no_text, warn=print_warning)
+        return key
 
 
 def _read_key(path: Path) -> bytes:

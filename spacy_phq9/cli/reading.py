@@ -45,6 +45,9 @@ class ReadOptions:
     skip_bad: Annotated[bool, _reading("Count bad rows and go on.", None, "--skip-bad")] = False
     encoding: Annotated[str, _reading("Such as 'cp1252' or 'utf-16'.", "NAME")] = "utf-8"
     sheet: Annotated[str | None, _reading("A workbook's sheet.", "NAME")] = None
+    literal_quotes: Annotated[
+        bool, _reading('In a CSV or TSV, a " is only text.', None, "--literal-quotes")
+    ] = False
     labels: Annotated[
         list[Path] | None, _reading("eRisk's labels or n2c2's judgments. Repeatable.", "FILE")
     ] = None
@@ -71,6 +74,7 @@ class ReadOptions:
             skip_bad=self.skip_bad,
             encoding=self.encoding,
             sheet=self.sheet,
+            literal_quotes=self.literal_quotes,
             labels=self.labels or (),
             disease=disease,
         )
@@ -87,6 +91,8 @@ def report_counts(source: Source) -> None:
         print_note(f"Read {counts.posts:,} of {counts.rows:,} rows. Left out: {left_out}.")
     for problem in source.problems:
         print_note(f"Skipped {problem}")
+    if source.undated:
+        print_note(f"Some times are left empty. {source.undated}")
 
 
 def _parse_date(text: str | None, flag: str) -> datetime | None:

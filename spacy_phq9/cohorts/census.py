@@ -7,14 +7,16 @@ from contextlib import closing
 from itertools import groupby
 from typing import NamedTuple
 
-from ..users.posts import Post
+from ..errors import Phq9Error
+from ..users.posts import Post, fold_subreddit
 from .design import Design
 from .matching import MAX_RATIO, Profile
-from .signs import fold_subreddit
 
 # Candidates are drawn apart for each power of two of posts, since most users have very few.
 _CANDIDATES_PER_CONTROL = 20
 _MIN_CANDIDATES = 5_000
+# It posts in nearly every subreddit.
+_BOT = "AutoModerator"
 
 _SUMMARIZE = """
     CREATE TABLE users AS
@@ -41,6 +43,13 @@ class Census(NamedTuple):
 
 
 def take_census(posts: Iterable[Post], design: Design) -> Census:
+    try:
+        return _count((post for post in posts if post.user != _BOT), design)
+    except sqlite3.OperationalError as error:
+        raise Phq9Error(f"Cannot count the users ({error}). Make room, or set TMPDIR.") from None
+
+
+def _count(posts: Iterable[Post], design: Design) -> Census:
     def draw(user: str) -> bytes:
         return hashlib.sha256(f"{design.seed} {user}".encode()).digest()
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..errors import Phq9Error
-from ..users.posts import Post
-from .signs import fold_subreddit, is_on_topic, reports_diagnosis
+from ..users.posts import Post, fold_subreddit
+from .diagnosis import reports_diagnosis
+from .topic import is_on_topic
 
 Basis = Literal["diagnosis", "community"]
 SPLITS = ("train", "dev", "test")

@@ -12,8 +12,8 @@ from .formats.header import is_reddit_export
 from .formats.json_files import read_json
 from .formats.label_files import is_label_file
 from .formats.parquet import read_parquet
-from .formats.plain import make_absolute, read_document
-from .formats.record import Reading, Record
+from .formats.plain import read_document
+from .formats.record import Reading, Record, make_absolute
 from .formats.streams import COMPRESSED, get_ending
 from .formats.workbook import read_workbook
 from .formats.xml_files import read_xml
@@ -42,7 +42,7 @@ _UNPACKED = re.compile(r"R[SC]_\d{4}-\d\d|training|validation|testing")
 class Inputs:
     posts: list[Path] = field(default_factory=list)
     labels: list[Path] = field(default_factory=list)
-    #: Files in the folders that are of no kind that is read.
+    #: What the folders hold that is not read.
     passed_over: list[Path] = field(default_factory=list)
 
 
@@ -92,27 +92,28 @@ def _check_ending(path: Path) -> Path:
 
 def _list_folder(folder: Path, reading: Reading, inputs: Inputs) -> list[Path]:
     files: list[Path] = []
-    for path in _walk(folder, reading, set()):
+    for path in _walk(folder, reading, set(), inputs):
         (files if _holds_posts(path) else inputs.passed_over).append(path)
     if not files:
         raise Phq9Error(f"{folder}: The folder has no file of a known format. Check the path.")
     return files
 
 
-def _walk(folder: Path, reading: Reading, above: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path, reading: Reading, above: set[Path], inputs: Inputs) -> Iterator[Path]:
     """In an order that is the same on every system, with chunk2 before chunk10."""
     if (real := folder.resolve()) in above:
         return
     entries = _list_entries(folder)
     # An account's archive also holds other people's messages, and logs of addresses.
-    own = entries + (_list_entries(folder / "data") if (folder / "data").is_dir() else [])
-    if tweets := [path for path in own if _TWEETS.fullmatch(path.name)]:
-        yield from tweets
-    elif exported := [path for path in entries if _is_exported(path, reading)]:
-        yield from exported
+    data = _list_entries(folder / "data") if (folder / "data").is_dir() else []
+    tweets = [path for path in entries + data if _TWEETS.fullmatch(path.name)]
+    if own := tweets or [path for path in entries if _is_exported(path, reading)]:
+        yield from own
+        read = {*own, *(path.parent for path in own)}
+        inputs.passed_over += [path for path in entries + data if path not in read]
     else:
         for path in entries:
-            yield from _walk(path, reading, above | {real}) if path.is_dir() else [path]
+            yield from _walk(path, reading, above | {real}, inputs) if path.is_dir() else [path]
 
 
 def _list_entries(folder: Path) -> list[Path]:

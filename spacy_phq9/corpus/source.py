@@ -1,6 +1,7 @@
 """The posts in a set of files, whatever their layout."""
 
 import codecs
+import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
@@ -10,7 +11,7 @@ from typing import Any
 
 from ..errors import Phq9Error
 from ..users.columns import Columns, Roles, find_roles, get_value
-from ..users.posts import DELETED, Post, make_post
+from ..users.posts import DELETED, Post, fold_subreddit, make_post
 from ..users.times import parse_time
 from .files import READERS, Paths, find_common_folder, find_inputs, list_paths
 from .formats.label_files import read_judgments, read_label_lists
@@ -19,6 +20,7 @@ from .formats.streams import get_ending
 from .repeats import Repeats
 
 _MAX_PROBLEMS = 5
+_NEEDS_FLAG = re.compile(r" --(\w+-column|time-format|encoding)")
 _LEFT_OUT = {
     "bad": "bad",
     "deleted": "deleted",
@@ -65,29 +67,34 @@ class Source:
     skip_bad: bool = False
     encoding: str = "utf-8"
     sheet: str | None = None
+    literal_quotes: bool = False
     #: eRisk's label files, or n2c2 2008's judgments, if they are not among `paths`.
     labels: Paths = ()
     #: Which of n2c2 2008's judgments to read: a task ("osteoarthritis") or n2c2's name ("OA").
     disease: str | None = None
     #: Every file that is read, label files included.
     files: list[Path] = field(init=False)
-    #: The files in the folders that are not read.
+    #: What the folders hold that is not read.
     passed_over: list[Path] = field(init=False)
     #: Of the last read, so far.
     counts: Counts = field(init=False, default_factory=Counts)
     #: Where the first few bad rows of the last read are, and what is wrong with them.
     problems: list[str] = field(init=False, default_factory=list)
+    #: The same for the first time that could not be read, where the post did without one.
+    undated: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.paths, self.labels = list_paths(self.paths), list_paths(self.labels)
         if not self.paths:
             raise Phq9Error("There is no input. Name a file or a folder.")
+        if self.limit is not None and self.limit < 1:
+            raise Phq9Error(f"The limit is {self.limit}. Give 1 or more, or None.")
         self.users = frozenset(str(user).strip() for user in _as_collection(self.users))
-        self.subreddits = frozenset(map(_fold_subreddit, _as_collection(self.subreddits)))
+        self.subreddits = frozenset(map(fold_subreddit, _as_collection(self.subreddits)))
         self.since, self.before = parse_time(self.since), parse_time(self.before)
         self.encoding = _check_encoding(self.encoding)
         root = find_common_folder(self.paths)
-        self._reading = Reading(self.columns, root, self.encoding, self.sheet)
+        self._reading = Reading(self.columns, root, self.encoding, self.sheet, self.literal_quotes)
         self._inputs = find_inputs(self.paths, self.labels, self._reading)
         self.files = self._inputs.posts + self._inputs.labels
         self.passed_over = self._inputs.passed_over
@@ -95,7 +102,7 @@ class Source:
     @property
     def settings(self) -> dict[str, Any]:
         """All that decides which posts the files give, in JSON's types."""
-        plain = ("split", "limit", "skip_bad", "encoding", "sheet", "disease")
+        plain = ("split", "limit", "skip_bad", "encoding", "sheet", "literal_quotes", "disease")
         return {
             "columns": asdict(self.columns) | {"keep": list(self.columns.keep)},
             "users": sorted(self.users),
@@ -116,7 +123,7 @@ class Source:
 
     def read_rows(self, *, by_user: bool = False) -> Iterator[tuple[Record, Post]]:
         """As `read`, with the row that each post was made from."""
-        self.counts, self.problems = Counts(), []
+        self.counts, self.problems, self.undated = Counts(), [], None
         reading, user_labels = self._read_labels()
         # JSON lines may leave a field out, so only one that no row has is a mistake.
         unseen = set(self.columns.keep)
@@ -131,6 +138,8 @@ class Source:
                         post = replace(post, label=user_labels[post.user])
                     if unseen:
                         unseen = {name for name in unseen if roles.keep[name] is None}
+                    if post.time is None and roles.time and not self.undated:
+                        self.undated = _explain_undated(record, roles.time)
                     self.counts.posts += 1
                     yield record, post
                     if self.counts.posts == self.limit:
@@ -161,7 +170,9 @@ class Source:
         self, path: Path, reading: Reading, by_user: bool
     ) -> Iterator[tuple[Record, Roles, Post]]:
         counts, columns = self.counts, self.columns
-        needs_time = bool(by_user or self.since or self.before)
+        needs_time = bool(
+            by_user or self.since or self.before or columns.time or columns.time_format
+        )
         has_filter = bool(self.users or self.subreddits or self.since or self.before)
         rows, bad, first_problem = counts.rows, counts.bad, None
         header = None
@@ -194,7 +205,7 @@ class Source:
 
     def _count_bad(self, problem: str) -> None:
         if not self.skip_bad:
-            hint = "" if " --" in problem else " --skip-bad passes over such rows."
+            hint = "" if _NEEDS_FLAG.search(problem) else " --skip-bad passes over such rows."
             raise Phq9Error(problem + hint) from None
         self.counts.bad += 1
         if len(self.problems) < _MAX_PROBLEMS:
@@ -206,7 +217,7 @@ class Source:
     def _is_wanted(self, post: Post) -> bool:
         return (
             (not self.users or post.user in self.users)
-            and (not self.subreddits or _fold_subreddit(post.subreddit or "") in self.subreddits)
+            and (not self.subreddits or fold_subreddit(post.subreddit) in self.subreddits)
             and (not self.since or (post.time is not None and post.time >= self.since))
             and (not self.before or (post.time is not None and post.time < self.before))
         )
@@ -223,12 +234,16 @@ class Source:
         return f"{name}: No post is left ({left_out}). Check the input and any filters."
 
 
+def _explain_undated(record: Record, column: str) -> str | None:
+    try:
+        parse_time(record.values[column])
+    except Phq9Error as error:
+        return record.locate(str(error))
+    return None
+
+
 def _as_collection(names: Collection[str]) -> Collection[str]:
     return [names] if isinstance(names, str) else names
-
-
-def _fold_subreddit(name: str) -> str:
-    return name.strip(" /").lower().removeprefix("r/")
 
 
 def _check_encoding(name: str) -> str:

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..corpus.source import Source
 from ..corpus.writers import replace_when_done
 from .engine import Run
 from .fingerprints import LIBRARIES, hash_file
@@ -25,8 +26,36 @@ def get_manifest_path(output: Path) -> Path:
 def write_manifest(
     run: Run, output: Path, command: str, settings: Mapping[str, Any], *, anonymous: bool
 ) -> None:
+    model = {
+        "name": f"{run.nlp.meta['lang']}_{run.nlp.meta['name']}",
+        "version": run.nlp.meta["version"],
+        "components": run.nlp.pipe_names,
+        "fingerprint": run.fingerprints["model"],
+    }
+    write_run_file(
+        run.survey.source,
+        output,
+        command,
+        settings,
+        dict(sorted(run.counts.items())),
+        anonymous=anonymous,
+        model=model,
+        fingerprint=run.fingerprints["input"],
+    )
+
+
+def write_run_file(
+    source: Source,
+    output: Path,
+    command: str,
+    settings: Mapping[str, Any],
+    counts: Mapping[str, Any],
+    *,
+    anonymous: bool,
+    model: Mapping[str, Any] | None = None,
+    fingerprint: str | None = None,
+) -> None:
     """With `anonymous`, leave out user ids and the input's names, which are often ids too."""
-    source = run.survey.source
     reading = {"paths": source.paths, **source.settings}
     if anonymous:
         reading |= {name: None for name in _IDENTIFYING if reading.get(name)}
@@ -38,15 +67,10 @@ def write_manifest(
             **{name: version(name) for name in LIBRARIES},
         },
         "system": f"{platform.system()} {platform.machine()}",
-        "model": {
-            "name": f"{run.nlp.meta['lang']}_{run.nlp.meta['name']}",
-            "version": run.nlp.meta["version"],
-            "components": run.nlp.pipe_names,
-            "fingerprint": run.fingerprints["model"],
-        },
+        "model": model,
         "settings": dict(settings),
-        "input": {"files": len(source.files), **reading, "fingerprint": run.fingerprints["input"]},
-        "counts": asdict(source.counts) | dict(sorted(run.counts.items())),
+        "input": {"files": len(source.files), **reading, "fingerprint": fingerprint},
+        "counts": asdict(source.counts) | dict(counts),
         "output": {"bytes": output.stat().st_size, "sha256": hash_file(output)},
     }
     with replace_when_done(get_manifest_path(output)) as path:

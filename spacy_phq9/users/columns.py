@@ -1,5 +1,6 @@
 """Which column of a record holds what, going by the usual names or by those that are given."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +18,8 @@ USUAL_NAMES = {
 }
 # The rows of one Reddit dump have some hundreds of different sets of fields.
 _HEADERS = 4096
+# Only between words: MongoDB's "_id" often stands beside "id".
+_SEPARATOR = re.compile(r"(?<=[^\W_])[\s_-]+(?=[^\W_])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,16 +71,19 @@ def find_roles(
     text = _find_role(header, "text", columns, required=not (subreddit and title)) or title
     assert text is not None
     is_submission = _fold(text) == "selftext" or (_fold(text) == "body" and subreddit)
+    user = _find_role(header, "user", columns, required=needs_user)
+    # Under --user-column id, that column does not tell posts apart.
+    others = header if columns.id else tuple(name for name in header if name != user)
     return Roles(
         text=text,
         title=title if is_submission and not columns.text else None,
-        user=_find_role(header, "user", columns, required=needs_user),
+        user=user,
         time=(
             _find_role(header, "time", columns)
             if needs_time
             else find_first(*columns.get_names("time"))
         ),
-        id=_find_role(header, "id", columns),
+        id=_find_role(others, "id", columns),
         label=find_first(*columns.get_names("label")),
         subreddit=subreddit,
         keep={name: find_first(name) for name in columns.keep},
@@ -89,7 +95,7 @@ def find_roles(
 
 @lru_cache(maxsize=_HEADERS)
 def find_columns(header: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
-    """The columns of `header` that go by one of `names`. "User ID" goes by "user_id"."""
+    """The columns of `header` that go by one of `names`. "userID" goes by "user_id"."""
     wanted = {_fold(name) for name in names}
     return tuple(column for column in header if _fold(column) in wanted)
 
@@ -130,4 +136,4 @@ def describe_missing(role: str, columns: Columns) -> str:
 
 
 def _fold(name: object) -> str:
-    return "_".join(str(name).replace("-", " ").replace("\ufeff", "").casefold().split())
+    return _SEPARATOR.sub("", str(name).replace("\ufeff", "").strip().casefold())

@@ -89,6 +89,11 @@ def join_title(title: str, body: str) -> str:
     return "\n\n".join([part for part in parts if part.strip() not in DELETED] or parts[:1])
 
 
+def fold_subreddit(name: str | None) -> str:
+    """The same for "/r/AskReddit" and "askreddit"."""
+    return (name or "").strip(" /").casefold().removeprefix("r/")
+
+
 def has_surrogates(text: str) -> bool:
     if not text.isascii():
         try:

@@ -12,8 +12,14 @@ _MAX_EPOCH_SECONDS = 1e11
 _MISSING = {"", "NA", "N/A", "NAN", "NAT", "NULL", "NONE"}
 _X_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-# A spreadsheet's days from 1954 to 2119, or the likes of 202403041200.
-_NOT_PLAINLY_EPOCH = re.compile(r"[2-7]\d{4}(\.\d*)?|(19|20)\d{10}(\d\d)?")
+_NOT_PLAINLY_EPOCH = re.compile(
+    r"""[2-7]\d{4}(\.\d*)?               # A spreadsheet's days, from 1954 to 2119
+    | (19|20)\d{10}(\d\d)?               # 202403041200
+    | [0-3]?\d[0-3]\d(19|20)\d\d         # 04032024
+    | \d\d[0-3]\d(0[1-9]|[1-3]\d)        # 240304, 040324, 202403
+    """,
+    re.VERBOSE,
+)
 
 
 def parse_time(value: Any, time_format: str | None = None) -> datetime | None:

@@ -31,7 +31,7 @@ def dump():
     rows += make_user("sibling", 4, extra="My sister was diagnosed with depression.")
     rows += make_user("member", 4, extra="A grey day.", where="Depression")
     rows += make_user("brief", 0, extra="I have been diagnosed with depression.")
-    return rows
+    return rows + make_user("AutoModerator", 4, extra="Read the rules.", where="depression")
 
 
 def run(tmp_path, rows, *flags):
@@ -58,7 +58,10 @@ def test_by_diagnosis(tmp_path, dump):
         for split, count in [("train", 6), ("dev", 2), ("test", 2)]
     }
     assert not any("diagnosed" in row["text"] or "sertraline" in row["text"] for row in rows)
-    assert "Left out 1 cases" in notes
+    assert "Left out 1 cases" in notes and "--no-text" not in notes
+    record = srsly.read_json(tmp_path / "out.jsonl.run.json")
+    assert record["counts"]["cases"] == {"train": 6, "dev": 2, "test": 2}
+    assert (record["settings"]["by"], record["input"]["paths"]) == ("diagnosis", None)
 
 
 def test_no_user_is_named_or_in_two_splits(tmp_path, dump):
@@ -104,6 +107,7 @@ def test_pseudonyms_repeat_only_under_a_key_file(tmp_path, dump):
         (["--community", "knitting"], "Nobody posted in knitting"),
         (["--control-community", "knitting"], "No control fits"),
         (["--shares", "0.5", "0.2", "0.2"], "add up to 1"),
+        (["--by", "diagnosis", "--community", "chat"], "use --subreddit"),
         (["--keep", "author"], "would carry ids"),
     ],
 )

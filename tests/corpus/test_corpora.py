@@ -217,18 +217,27 @@ def test_an_x_archive(save, tmp_path):
         ("3", "me", NOON, "c"),
     ]
     assert source.counts == Counts(rows=3, posts=2, retweets=1)
+    assert [path.name for path in source.passed_over] == ["assets", "direct-messages.js"]
+
+
+def test_archives_in_folders_of_one_name_are_different_users(save, tmp_path):
+    for owner in ("ann", "bob"):
+        save(f"{owner}/x/data/tweets.js", 'a = [{"tweet": {"full_text": "a"}}]')
+        save(f"{owner}/reddit/posts.csv", "permalink,ip,subreddit,body\n/p,,a,b\n")
+    users = [post.user for post in Source(tmp_path).read()]
+    assert users == ["ann/reddit", "ann/x", "bob/reddit", "bob/x"]
 
 
 def test_n2c2_smoking(save):
     statuses = ["CURRENT SMOKER", "smoker", "Past Smoker", "NON-SMOKER", "UNKNOWN"]
     records = "".join(
-        f'<RECORD ID="{i}">\n<SMOKING STATUS="{status}"/>\n<TEXT>H&P <1 ppd</TEXT></RECORD>'
+        f'<RECORD ID="{i}">\n<SMOKING STATUS="{status}"/>\n<TEXT>H&P <one ppd</TEXT></RECORD>'
         for i, status in enumerate(statuses)
     )
     content = f'<ROOT>{records}<RECORD ID="9"><TEXT>b</TEXT></RECORD></ROOT>'
     notes = list(Source(save("a.xml", content)).read())
     assert [note.label for note in notes] == ["current", "current", "past", "no", "unknown", None]
-    assert (notes[1].id, notes[1].text) == ("1", "H&P <1 ppd")
+    assert (notes[1].id, notes[1].text) == ("1", "H&P <one ppd")
     with pytest.raises(Phq9Error, match="line 3: The smoking status"):
         read(Source(save("a.xml", content.replace("smoker", "vaper"))))
     with pytest.raises(Phq9Error, match="ends too soon"):

@@ -59,6 +59,10 @@ SAVED = {
     "typed.csv": 'user, time, text\n007, 1709553600, "a, ""b"";\nc"\n7, NA, NA\n',
     "title.csv": "Posts; spring; all sites\n" + CSV,
     "padded-title.csv": "Content,,\nExported,today,\n,,\n" + CSV,
+    "two-part-title.csv": "Study:,Sleep\n" + CSV,
+    "wide-title.csv": "Posts, spring, all sites, by hand\n" + CSV,
+    "camel.csv": CSV.replace("user,time,text", "userID,createdAt,PostText"),
+    "blank-rows.jsonl": JSONL + '{}\n{"user": null, "text": null}\n',
     "sep.csv": "sep=,\n" + CSV,
     "joined.csv": CSV.replace("7,,", "\ufeffuser,time,text\n7,,"),
     "lines.jsonl": JSONL,
@@ -148,12 +152,22 @@ BAD = [
     ("a.csv", "role,type,said\nuser,text,secret\na,b,c", "There is no text column"),
     ("a.csv", "user,text,body\na,b,c\n", "'text' and 'body'.*--text-column"),
     ("a.csv", "user,text,text\na,b,c\n", "line 1: Two columns"),
-    ("a.csv", 'Title\nuser,text\na,"b\nc"\na,secret, more\n', "line 5: The row has 3 cells"),
-    ("a.csv", "user,text\nsecret\n", "line 2: The row has 1 cell.*--skip-bad"),
+    (
+        "a.csv",
+        'Title\nuser,text\na,"b\nc"\na,secret, more\n',
+        "line 5: The header has 2 cells and this row 3",
+    ),
+    ("a.csv", "user,text\nsecret\n", "line 2: .*this row 1.*--skip-bad"),
     ("a.csv", 'user,text\na,b\na,"secret\na,c\n', "line 3: A quoted cell"),
     ("a.csv", "user,text\n,secret\n", "line 2: The user is empty"),
     ("a.csv", "user,text,date\na,b,03/04/2024\n", "line 2: .*--time-format"),
     ("a.csv", "user,text,date\na,b,45355.5\n", "line 2: .*--time-format.*'excel'"),
+    *(
+        ("a.csv", f"user,text,date\na,b,{digits}\n", "line 2: .*--time-format")
+        for digits in ("03042024", "3042024", "240403", "202404")
+    ),
+    ("a.tsv", 'user\ttext\na\t"secret" b\n', "line 2: .*--literal-quotes.*--skip-bad"),
+    ("a.txt", "secret".encode("utf-16-le"), "line 1: .*--encoding"),
     ("a.csv", b"user,text\na,b\na,secret\xe9\n", "line 3: This is not UTF-8.*--encoding"),
     ("a.csv", CSV.encode("utf-16"), "line 1: .*--encoding"),
     ("a.json", json.dumps(ROWS).encode("utf-16"), "line 1: .*--encoding"),
@@ -199,6 +213,25 @@ def test_a_workbook_that_understates_its_size_is_read_whole(save):
     assert len(read(save("a.xlsx", file.getvalue()))) == 2
 
 
+def test_a_workbook_gives_padded_ids_and_posts_taken_for_formulas(save, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Exported", NOON.date()], ["user", "text"], [7, "=( so tired"], [7, None]):
+        book.active.append(row)
+    book.active["A3"].number_format = "000"
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == [Post("=( so tired", "007", id=0), Post("", "7", id=1)]
+
+
+def test_literal_quotes(save):
+    path = save("a.tsv", 'user\ttext\na\t"Hi, she said\nb\tI am 70"\n')
+    assert [post.text for post in read(path, literal_quotes=True)] == ['"Hi, she said', 'I am 70"']
+
+
+def test_an_id_column_that_names_users_does_not_name_posts(save):
+    path = save("a.csv", "id,text\n5,ok\n5,ok\n")
+    assert read(path, Columns(user="id")) == [Post("ok", "5", id=0), Post("ok", "5", id=1)]
+
+
 def test_flags_settle_what_is_ambiguous(save):
     content = "user,date,text,body\né,04/03/2024 12,a,b\n"
     columns = Columns(text="body", time_format="%d/%m/%Y %H")
@@ -212,7 +245,15 @@ def test_flags_settle_what_is_ambiguous(save):
 
 def test_a_time_that_is_not_needed_is_read_only_if_it_can_be(save):
     path = save("a.csv", "text,date\na,03/04/2024\nb,2024-03-04 12:00\n")
-    assert [post.time for post in Source(path).read()] == [None, NOON]
+    source = Source(path)
+    assert [post.time for post in source.read()] == [None, NOON]
+    assert "line 2" in source.undated and "--time-format" in source.undated
+    for columns, message in [
+        (Columns(time="day"), "no column 'day'"),
+        (Columns(time_format="%Y"), "does not fit"),
+    ]:
+        with pytest.raises(Phq9Error, match=message):
+            list(Source(path, columns).read())
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,17 @@ from ...errors import Phq9Error
 from ...users.posts import has_surrogates
 from .header import HEADER_ROWS, Header, find_header, make_records
 from .record import Reading, Record, locate
-from .streams import describe_undecoded, get_ending, read_lines
+from .streams import describe_undecoded, get_ending, is_undecoded, read_lines
 
 #: In characters, of a line or a cell. It is far above a post's, so that a post is refused by id.
 MAX_ROW_LENGTH = 10_000_000
 
 _DELIMITERS = ",;\t|"
 _TOO_LONG = f"A cell is over the limit of {MAX_ROW_LENGTH:,} characters. Close its quote."
-_UNCLOSED = 'A quoted cell is not closed properly. Close it, and write a " inside it as "".'
+_UNCLOSED = (
+    'A quoted cell is not closed properly. Close it, and write a " inside it as "". '
+    "If no cell of the file is quoted, use --literal-quotes."
+)
 
 
 def read_delimited(path: Path, reading: Reading) -> Iterator[Record]:
@@ -26,15 +29,15 @@ def read_delimited(path: Path, reading: Reading) -> Iterator[Record]:
         return
     found = _find_dialect(path, head, reading)
     if found is None:
-        undecoded = [n for n, line in enumerate(head, 1) if has_surrogates(line) or "\0" in line]
+        undecoded = [n for n, line in enumerate(head, 1) if is_undecoded(line)]
         if undecoded:
             raise Phq9Error(locate(path, undecoded[0], describe_undecoded(reading.encoding)))
         raise Phq9Error(locate(path, 1, reading.describe_no_header()))
     header, delimiter = found
     # Only under a header typed as "user, text": elsewhere, offsets count a text's leading spaces.
     spaced = f"{delimiter} " in head[header.index]
-    rows = _split_rows(path, chain(head, lines), header, delimiter, spaced, reading.encoding)
-    yield from make_records(path, header, rows, reading.columns)
+    rows = _split_rows(path, chain(head, lines), header, delimiter, spaced, reading)
+    yield from make_records(path, header, rows, reading)
 
 
 def read_header(path: Path, reading: Reading) -> Header | None:
@@ -61,13 +64,16 @@ def _find_dialect(path: Path, head: list[str], reading: Reading) -> tuple[Header
 
 
 def _split_rows(
-    path: Path, lines: Iterator[str], header: Header, delimiter: str, spaced: bool, encoding: str
+    path: Path, lines: Iterator[str], header: Header, delimiter: str, spaced: bool, reading: Reading
 ) -> Iterator[tuple[int, list[str]] | Record]:
     """The rows below the header that hold anything, each with the line on which it starts."""
     above = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for _ in range(header.index + 1):
         next(above)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    quote = None if reading.literal_quotes else '"'
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=spaced, strict=True
+    )
     while True:
         number = above.line_num + reader.line_num + 1
         try:
@@ -84,6 +90,6 @@ def _split_rows(
             continue
         content = "".join(cells)
         if has_surrogates(content):
-            yield Record({}, path, number, problem=describe_undecoded(encoding))
+            yield Record({}, path, number, problem=describe_undecoded(reading.encoding))
         elif content.strip():
             yield number, cells

@@ -21,6 +21,7 @@ from .streams import MAX_LINE_LENGTH, describe_undecoded, open_bytes, open_text,
 _HEAD = 2**16
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z][\w.-]*)", re.DOTALL)
+_ANY_TAG = r"[a-z_][\w.:-]*\s*(?:/?>|[\w:-]+\s*=|$)"
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -46,7 +47,7 @@ def find_root(path: Path, encoding: str) -> str | None:
 
 
 def read_elements(
-    path: Path, encoding: str, wanted: Collection[str], markup: str = "[A-Za-z_]"
+    path: Path, encoding: str, wanted: Collection[str], markup: str = _ANY_TAG
 ) -> Iterator[Found]:
     """Yield each `wanted` element. Tags and the names of attributes come in lower case.
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import Phq9Error
-from ...users.columns import USUAL_NAMES, Columns, find_columns
-from .plain import make_absolute
+from ...users.columns import USUAL_NAMES, find_columns
 from .record import Reading, Record, locate
 
 #: The header is looked for in this many rows.
@@ -29,17 +28,19 @@ def find_header(rows: Sequence[Sequence[Any]], reading: Reading) -> Header | Non
     """The first row that names the text's column and the most others."""
     columns = reading.columns
     best = None
-    widths: list[int] = []
+    ends: list[int] = []
     for index, cells in enumerate(rows):
         names = tuple("" if cell is None else str(cell).strip() for cell in cells)
-        width = sum(map(bool, names))
-        # Right under a row as wide as itself, "text" is a value of some column, not its name.
-        under_title = not widths or not widths[-1] or max(widths) <= max(1, width - 2)
-        if under_title and find_columns(names, reading.key or columns.get_names("text")):
+        filled = [place for place, name in enumerate(names, 1) if name]
+        end = max(filled, default=0)
+        if find_columns(names, reading.key or columns.get_names("text")):
             roles = sum(bool(find_columns(names, columns.get_names(r))) for r in USUAL_NAMES)
-            if best is None or roles > best.roles:
+            # Right under a row as wide as itself, "text" may be a value of some column.
+            under_title = not ends or not ends[-1] or max(ends) < max(2, end)
+            is_plain = roles > 2 or roles == len(filled) == 2
+            if (under_title or is_plain) and (best is None or roles > best.roles):
                 best = Header(index, names, roles)
-        widths.append(width)
+        ends.append(end)
     return best
 
 
@@ -51,11 +52,11 @@ def make_records(
     path: Path,
     header: Header,
     rows: Iterable[tuple[int, Sequence[Any]] | Record],
-    columns: Columns,
+    reading: Reading,
     unit: str = "line",
 ) -> Iterator[Record]:
     """A record for each numbered row below the header. Those that are bad already pass through."""
-    names = header.names
+    names, columns = header.names, reading.columns
     named = [name for name in names if name]
     if len(set(named)) < len(named):
         message = "Two columns have the same name. Rename one."
@@ -66,7 +67,7 @@ def make_records(
     if ip and find_columns(asked, ("ip",)):
         raise Phq9Error(f"{path}: A Reddit export's 'ip' is never read. Leave that column out.")
     has_user = find_columns(names, columns.get_names("user"))
-    owner = {columns.user or "user": make_absolute(path).parent.name} if ip and not has_user else {}
+    owner = {columns.user or "user": reading.name_user(path.parent)} if ip and not has_user else {}
     for row in rows:
         if isinstance(row, Record):
             yield row
@@ -74,7 +75,7 @@ def make_records(
         number, cells = row
         if len(cells) != len(names) and (len(cells) < width or not is_blank(cells[len(names) :])):
             problem = (
-                f"The row has {len(cells)} cells and the header has {len(names)}. Give it one for "
+                f"The header has {len(names)} cells and this row {len(cells)}. Give it one for "
                 "each column, with double quotes round any that has a separator or line break."
             )
             yield Record({}, path, number, unit, problem)

@@ -10,7 +10,14 @@ from ...errors import Phq9Error
 from ...users.posts import has_surrogates
 from .nested import unnest
 from .record import MAX_DEPTH, Reading, Record, locate
-from .streams import MAX_LINE_LENGTH, describe_undecoded, get_ending, open_text, read_lines
+from .streams import (
+    MAX_LINE_LENGTH,
+    describe_undecoded,
+    get_ending,
+    is_undecoded,
+    open_text,
+    read_lines,
+)
 
 _CHUNK = 2**16
 # Joined files each bring their own byte-order mark, and some Pushshift dumps have runs of NULs.
@@ -156,7 +163,7 @@ def _is_too_deep(value: Any) -> bool:
 def _describe(error: Exception, source: str, reading: Reading, fix: str) -> str:
     if isinstance(error, RecursionError):
         return _TOO_DEEP
-    if has_surrogates(source) or "\0" in source:
+    if is_undecoded(source):
         return describe_undecoded(reading.encoding)
     cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
     return f"This is not valid JSON ({cause.removesuffix(' starting at')}). {fix}"

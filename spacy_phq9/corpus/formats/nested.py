@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...users.columns import find_columns
-from .plain import make_absolute
-from .record import Reading, Record
+from .record import Reading, Record, make_absolute
 
 
 def unnest(record: Record, reading: Reading) -> Iterable[Record]:
     """The posts in a record. Most records are one post already."""
     values = record.values
+    # A table's empty row, as pandas writes it. A lone null is a post with no text.
+    if len(values) != 1 and all(value is None for value in values.values()):
+        return ()
     tweet = values.get("tweet", values)
     if isinstance(tweet, dict) and "full_text" in tweet and (tweet is not values or _is_js(record)):
         return (_read_tweet(tweet, record, reading),)
@@ -36,7 +38,7 @@ def _read_tweet(tweet: dict[str, Any], record: Record, reading: Reading) -> Reco
     record.values = {name: tweet[name] for name in find_columns(tuple(tweet), reading.columns.keep)}
     record.values |= reading.name_values(
         text=text,
-        user=(folder.parent if folder.name == "data" else folder).name,
+        user=reading.name_user(folder.parent if folder.name == "data" else folder),
         time=tweet.get("created_at"),
         id=tweet.get("id_str", tweet.get("id")),
     )

@@ -26,9 +26,8 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
                 names = batch.schema.names
                 for cells in zip(*map(_to_list, batch.columns), strict=True):
                     number += 1
-                    if any(cell is not None for cell in cells):
-                        values = dict(zip(names, cells, strict=True))
-                        yield from unnest(Record(values, path, number, "row"), reading)
+                    values = dict(zip(names, cells, strict=True))
+                    yield from unnest(Record(values, path, number, "row"), reading)
         except (ArrowException, OSError, OverflowError, ValueError):
             message = "This is not a whole Parquet file. Fetch or write it again."
             raise Phq9Error(f"{path}: {message}") from None

@@ -1,5 +1,6 @@
 """What every reader is given, and what it yields."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,10 +18,12 @@ class Reading:
     """How to read a file."""
 
     columns: Columns
-    #: The folder that holds all of the inputs. Text files are named from it.
+    #: The folder that holds all of the inputs. Text files and users' folders are named from it.
     root: Path
     encoding: str = "utf-8"
     sheet: str | None = None
+    #: Whether a '"' in a CSV or TSV is only text.
+    literal_quotes: bool = False
     #: Each n2c2 2008 note's class, if the notes with none are to be left out.
     judgments: Mapping[str, str] | None = None
     #: In a table that does not hold posts, the names that mark its header in place of the text's.
@@ -32,6 +35,12 @@ class Reading:
         else:
             missing = describe_missing("text", self.columns)
         return f"{missing} Only a title may stand right above the header."
+
+    def name_user(self, folder: Path) -> str:
+        """The user whose folder this is. Two folders never give one name."""
+        folder = make_absolute(folder)
+        is_below = self.root in folder.parents
+        return folder.relative_to(self.root).as_posix() if is_below else folder.name
 
     def name_values(self, **values: Any) -> dict[str, Any]:
         """A fixed layout's values, under the names that were asked of any tables beside it."""
@@ -62,6 +71,11 @@ class Record:
             yield
         except Phq9Error as error:
             raise Phq9Error(self.locate(str(error))) from None
+
+
+def make_absolute(path: Path) -> Path:
+    """Unlike `resolve`, this leaves a link the name that it was given."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def locate(path: Path, number: int, message: str, unit: str = "line") -> str:

@@ -14,6 +14,7 @@ from typing import IO, Any
 import zstandard
 
 from ...errors import Phq9Error
+from ...users.posts import has_surrogates
 from .record import locate
 
 COMPRESSED = (".gz", ".zst")
@@ -28,6 +29,11 @@ _ZSTD_STEP = 2048
 def get_ending(path: Path) -> str:
     """The ending that tells the format: ".csv" for posts.CSV.gz."""
     return (Path(path.stem) if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+def is_undecoded(text: str) -> bool:
+    """UTF-16 with no byte-order mark is valid UTF-8, full of NULs."""
+    return has_surrogates(text) or "\0" in text
 
 
 def describe_undecoded(encoding: str) -> str:

@@ -14,7 +14,7 @@ from .record import Reading, Record
 from .streams import open_seekable
 
 #: In bytes, unpacked. A workbook's texts lie in one table, which has to be held in memory.
-MAX_WORKBOOK_SIZE = 2_000_000_000
+MAX_WORKBOOK_SIZE = 1_000_000_000
 
 # What openpyxl lets through from a damaged file.
 _DAMAGE = (BadZipFile, zlib.error, OSError, LookupError, SyntaxError, TypeError, ValueError)
@@ -32,7 +32,9 @@ def read_workbook(path: Path, reading: Reading) -> Iterator[Record]:
             with warnings.catch_warnings(action="ignore"):
                 book = load_workbook(file, read_only=True, data_only=True)
                 sheet, header = _choose_sheet(path, book.worksheets, reading)
-            yield from make_records(path, header, _read_rows(sheet, header), reading.columns, "row")
+                typed = load_workbook(file, read_only=True)[sheet.title]
+            rows = _read_rows(sheet, typed, header)
+            yield from make_records(path, header, rows, reading, "row")
         except Phq9Error:
             raise
         except _DAMAGE:
@@ -59,10 +61,26 @@ def _choose_sheet(path: Path, sheets: list[Any], reading: Reading) -> tuple[Any,
     return found[0]
 
 
-def _read_rows(sheet: Any, header: Header) -> Iterator[tuple[int, list[Any]]]:
+def _read_rows(sheet: Any, typed: Any, header: Header) -> Iterator[tuple[int, list[Any]]]:
+    """`typed` is the same sheet, with formulas in place of their values."""
+    typed.reset_dimensions()
     width = len(header.names)
-    for number, row in islice(enumerate(sheet.values, 1), header.index + 1, None):
+    rows = enumerate(zip(sheet.rows, typed.values, strict=True), 1)
+    for number, (saved, formulas) in islice(rows, header.index + 1, None):
+        row = list(map(_read_cell, saved, formulas))
         if not is_blank(row):
-            # Excel escapes a carriage return so, and openpyxl leaves it.
-            cells = [c.replace("_x000D_", "\r") if isinstance(c, str) else c for c in row[:width]]
-            yield number, cells + [None] * (width - len(cells))
+            yield number, row[:width] + [None] * (width - len(row))
+
+
+def _read_cell(cell: Any, typed: Any) -> Any:
+    value = cell.value
+    # A post that starts with "=" is taken for a formula, which fails or is never worked out.
+    if isinstance(typed, str) and (value == "#NAME?" or (value is None and cell.data_type == "n")):
+        return typed
+    if isinstance(value, str):
+        # Excel escapes a carriage return so, and openpyxl leaves it.
+        return value.replace("_x000D_", "\r")
+    # The usual way to keep the zeros of 007 is the format "000".
+    if type(value) is int and set(cell.number_format) == {"0"}:
+        return str(value).zfill(len(cell.number_format))
+    return value

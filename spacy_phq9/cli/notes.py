@@ -1,7 +1,7 @@
 """`phq9 notes classify` and `phq9 notes train`."""
 
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -106,8 +106,10 @@ class ClassifierOptions:
     def load(self, *, device: str) -> "Language":
         from ..koti.notes import load_classifier
 
-        given = {} if self.is_trained else {"model": None, "encoder": self.encoder or self.model}
-        return load_classifier(**asdict(self) | given | {"device": device})
+        given = asdict(replace(self, device=device))
+        if not self.is_trained:
+            given.update(model=None, encoder=self.encoder or self.model)
+        return load_classifier(**given)
 
 
 @dataclass(frozen=True)
@@ -190,7 +192,8 @@ def train(
     if classifier.is_trained:
         raise Phq9Error("Training starts from a masked language model. Name one as the --model.")
     check_folder(output)
-    source = reading.open(_choose_notes(files, example), disease=classifier.read_task_name())
+    name = classifier.read_task_name()
+    source = reading.open(_choose_notes(files, example), disease=name)
     notes = list(source.read())
     report_counts(source)
 
@@ -198,10 +201,14 @@ def train(
 
     nlp = classifier.load(device=classifier.device)
     result = train_notes(notes, nlp, log=print_note, **arguments)
-    if missing := [name for name, count in result.examples.items() if not count]:
+    if missing := [label for label, count in result.examples.items() if not count]:
         print_warning(f"No training note has the class {' or '.join(map(repr, missing))}.")
-    report = {"task": classifier.read_task_name(), "sampling": training.sampling}
-    report |= {"seed": training.seed, **result.to_dict()}
+    report = {
+        "task": name,
+        "sampling": training.sampling,
+        "seed": training.seed,
+        **result.to_dict(),
+    }
     write_folder(nlp, report, output)
     if sys.stdout.isatty():
         print_training(result)

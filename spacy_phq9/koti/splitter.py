@@ -3,7 +3,7 @@
 Mentions live in a span group and its `attrs`, which a DocBin keeps by default.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import Phq9Error
+from ..pipeline.annotations import make_span
 from ..pipeline.storage import Stored
 from .mentions import KeywordMention, MentionFinder
 from .task import Task, load_task
@@ -61,9 +62,9 @@ class KeywordSplitter(Stored):
         return MentionFinder(task.as_in_paper() if self._paper_keywords else task)
 
 
-def set_keyword_mentions(doc: Doc, task: str, mentions: Iterable[KeywordMention]) -> None:
+def set_keyword_mentions(doc: Doc, task: str, mentions: Sequence[KeywordMention]) -> None:
     rows = [tuple(mention) for mention in mentions]
-    spans = [doc.char_span(row[0], row[1], label=row[4], alignment_mode="expand") for row in rows]
+    spans = [make_span(doc, m.start, m.end, label=m.context) for m in mentions]
     attrs = {"koti_format": FORMAT_VERSION, "task": task, "mentions": rows}
     name = f"koti_{task}"
     doc.spans[name] = SpanGroup(doc, name=name, spans=spans, attrs=attrs)
@@ -86,7 +87,7 @@ def _get_part(span: Span, field: str) -> Span | None:
             is_own = span.start_char <= mention.start and mention.end <= span.end_char
             if is_own and mention.context == span.label_:
                 offsets = getattr(mention, field)
-                return offsets and span.doc.char_span(*offsets, alignment_mode="expand")
+                return offsets and make_span(span.doc, *offsets)
     return None
 
 

@@ -147,8 +147,8 @@ def _check_fields(data: Mapping[str, Any]) -> None:
         if field not in _FIELDS:
             raise Phq9Error(f"Unknown field {field!r}. Use: {', '.join(_FIELDS[:-1])}.")
     classes = data["classes"] if isinstance(data.get("classes"), Mapping) else ()
-    if field := next((name for name in classes if name in _MISPLACED), None):
-        raise Phq9Error(f"{field!r} stands under [classes]. Move it above that line.")
+    if misplaced := [name for name in classes if name in _MISPLACED]:
+        raise Phq9Error(f"{misplaced[0]!r} stands under [classes]. Move it above that line.")
     for field in _REQUIRED:
         if field not in data:
             raise Phq9Error(f"{field!r} is missing. Add it, above any [table] of the file.")

@@ -62,7 +62,7 @@ _passages: WeakKeyDictionary[Doc, Passage] = WeakKeyDictionary()
 
 def set_sentences(doc: Doc, text: str, bounds: list[tuple[int, int]]) -> None:
     """Store the sentences of `text`, which is `doc.text`: spaCy rebuilds that at each use."""
-    spans = [_span(doc, start, end) for start, end in bounds]
+    spans = [make_span(doc, start, end) for start, end in bounds]
     _set_group(doc, SENTENCES, spans, bounds=bounds)
     _passages[doc] = _make_passage(text, bounds)
 
@@ -83,7 +83,7 @@ def set_mentions(
     details: dict[str, dict[str, Any]] = {SHOWN: {}, EXCLUDED: {}}
     for m in sorted(mentions, key=lambda m: (m.start, m.end, m.symptom)):
         name = EXCLUDED if m.reason else SHOWN
-        span = _span(doc, m.start, m.end, label=m.symptom, span_id=m.source)
+        span = make_span(doc, m.start, m.end, label=m.symptom, span_id=m.source)
         if _key(span) not in details[name]:
             spans[name].append(span)
             details[name][_key(span)] = (m.start, m.end, m.score, m.reason, m.cue)
@@ -115,7 +115,7 @@ def _make_passage(text: str, bounds: Iterable[tuple[int, int]]) -> Passage:
     return Passage(text, [Sentence(i, j, normalize(text[i:j])) for i, j in bounds])
 
 
-def _span(doc: Doc, start: int, end: int, **kwargs: str) -> Span:
+def make_span(doc: Doc, start: int, end: int, **kwargs: str) -> Span:
     span = doc.char_span(start, end, alignment_mode="expand", **kwargs)  # type: ignore[arg-type]
     assert span is not None
     return span

@@ -43,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds notes/")
     parser.add_argument("--encoder", default=DEFAULT_MODEL)
-    parser.add_argument("--notes", type=int, default=20, help="how many of each task to classify")
+    parser.add_argument("--notes", type=int, default=40, help="how many of each task to classify")
     parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
     args = parser.parse_args()
     print_machine(args.encoder, args.device)

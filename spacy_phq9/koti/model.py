@@ -18,10 +18,11 @@ from .task import Task
 from .verbalizer import Verbalizer
 from .windows import ContextRule, Counts, choose_windows
 
-# The weight of the model's logits against the rule's, with no training and with endless training.
-_TRUST = (0.5, 1.0)
-# The number of training notes at which the weight is half way between the two.
-_TRUST_NOTES = 20
+# The weight of an untrained model's logits against the rule's. Training takes it towards 1, but
+# slowly at first: a model that has read a dozen notes is sure of itself and often wrong.
+_FIRST_TRUST = 0.25
+# The number of training notes that takes it half way.
+_TRUST_NOTES = 50
 # The task's default class weighs as much as this many labelled notes with no keyword.
 _DEFAULT_NOTES = 5
 
@@ -65,14 +66,14 @@ class NoteModel:
         if settings.calibrates:
             alone = [self.builder.template_alone().ids]
             self.verbalizer.calibrate(self.lm.read(self.network, alone, self.verbalizer.words))
-        self.rule = ContextRule(task, learned and learned.contexts)
-        self.trust = _TRUST[0]
+        self.rule = ContextRule(task, learned.contexts if learned else None)
+        self.trust = _FIRST_TRUST if task.contexts else 1.0
         self._silence = _DEFAULT_NOTES * numpy.array([c == task.default for c in task.classes])
         if learned:
             self._check(learned)
             weights = {name: torch.tensor(weight) for name, weight in learned.weights.items()}
             self.network = self.lm.with_weights(weights)
-            self.trust += (_TRUST[1] - _TRUST[0]) * learned.read / (learned.read + _TRUST_NOTES)
+            self.trust += (1 - self.trust) * learned.read**2 / (learned.read**2 + _TRUST_NOTES**2)
             self._silence += learned.unread
 
     def prepare(self, text: str, mentions: Sequence[KeywordMention]) -> Reading:

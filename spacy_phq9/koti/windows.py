@@ -16,7 +16,7 @@ from .task import CONTEXTS, Task
 Counts = Mapping[str, numpy.ndarray]
 
 # The chance that a window's class is the one that its context gives.
-_RULE_ACCURACY = 0.9
+_RULE_ACCURACY = 0.95
 # The rule weighs as much as this many labelled windows in the same context.
 _RULE_WINDOWS = 6
 _MAX_RELATED = 2

@@ -1,8 +1,8 @@
 """The `koti` and `koti_classifier` components."""
 
+import multiprocessing
 import pickle
-import subprocess
-import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import spacy
@@ -110,18 +110,15 @@ def test_docbin_initialize_and_running_twice(host, expected):
     assert summarize(host(host(text)) for text in TEXTS) == expected
 
 
-def test_a_new_process_and_its_workers_need_only_spacy(host, expected, tmp_path):
-    save_pipeline(host, tmp_path / "saved")
-    script = tmp_path / "script.py"
-    script.write_text(
-        "import json, multiprocessing, spacy\n"
-        "if __name__ == '__main__':\n"
-        "    multiprocessing.set_start_method('spawn')\n"
-        f"    docs = spacy.load('saved').pipe({TEXTS}, n_process=2, batch_size=1)\n"
-        "    print(json.dumps([doc._.koti for doc in docs]))\n"
-    )
-    output = subprocess.check_output([sys.executable, script], cwd=tmp_path, timeout=300)
-    assert srsly.json_loads(output) == expected
+def test_a_spawned_process_needs_only_spacy(host, expected, tmp_path):
+    save_pipeline(host, tmp_path)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
+        loaded = worker.submit(spacy.load, tmp_path).result()
+        assert summarize(worker.map(loaded, TEXTS[:1])) == expected[:1]
+
+
+def test_two_processes(host, expected):
+    assert summarize(host.pipe(TEXTS, n_process=2, batch_size=1)) == expected
 
 
 def test_the_two_steps_are_the_whole_and_leave_the_host_alone(tiny_bert, expected):

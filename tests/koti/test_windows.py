@@ -18,7 +18,7 @@ NOTES = st.lists(st.sampled_from(CONTEXTS), min_size=1, max_size=3)
 
 def make_mentions(contexts, sentences=None):
     return [
-        KeywordMention(i, i + 1, (sentence, sentence + 1), None, context, None)
+        KeywordMention(i, i + 1, (sentence, sentence + 1), None, context, None, "word")
         for i, (context, sentence) in enumerate(
             zip(contexts, sentences or range(9999), strict=False)
         )

@@ -1,5 +1,6 @@
 import json
 import sys
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +13,7 @@ from ..corpus.labels import find_label_kind, read_labelled_texts, read_user_labe
 from ..corpus.source import Source
 from ..corpus.writers import check_output, replace_when_done
 from ..errors import Phq9Error
+from ..runs.manifest import remove_manifest
 from ..users.assessments import MAX_TOTAL
 from ..users.posts import Post
 from . import options
@@ -73,32 +75,34 @@ def evaluate(
     from ..training import evaluation
 
     metrics: TextMetrics | UserMetrics | AssessmentMetrics | Prevalence
-    scoring = run_score(source, None, model, replace(summary, top=0), PrivacyOptions(), running)
-    if kind == "symptoms":
-        metrics = _evaluate_texts(source, model, running, min_positives, seed)
-        table = _tabulate_texts(metrics, min_positives)
-    elif kind == "users":
-        is_case = read_user_labels(source)
-        with scoring as users:
-            metrics = evaluation.evaluate_users(users, is_case, seed=seed)
-        table = _tabulate_users(metrics)
-    elif kind == "assessments":
-        with scoring as users:
+    privacy, summary = PrivacyOptions(), replace(summary, top=0)
+    scoring = run_score(source, output, model, summary, privacy, running, command="evaluate")
+    with ExitStack() as run:
+        if kind == "symptoms":
+            metrics = _evaluate_texts(source, model, running, min_positives, seed)
+            table = _tabulate_texts(metrics, min_positives)
+        elif kind == "users":
+            is_case = read_user_labels(source)
+            metrics = evaluation.evaluate_users(run.enter_context(scoring), is_case, seed=seed)
+            table = _tabulate_users(metrics)
+        elif kind == "assessments":
+            users = run.enter_context(scoring)
             metrics = evaluation.evaluate_assessments(users, cutoff=cutoff, seed=seed)
-        table = _tabulate_assessments(metrics)
-    else:
-        with run_symptoms(source, None, model, PrivacyOptions(), running) as posts:
-            metrics = evaluation.measure_prevalence(post.symptoms for post in posts)
-        table = _tabulate_prevalence(metrics)
-    figures = {"format": _FORMAT_VERSION, "kind": kind, "model": model.model} | asdict(metrics)
+            table = _tabulate_assessments(metrics)
+        else:
+            finding = run_symptoms(source, output, model, privacy, running, command="evaluate")
+            metrics = evaluation.measure_prevalence(p.symptoms for p in run.enter_context(finding))
+            table = _tabulate_prevalence(metrics)
+        figures = {"format": _FORMAT_VERSION, "kind": kind, "model": model.model} | asdict(metrics)
+        if output:
+            with replace_when_done(output) as path:
+                path.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+            remove_manifest(output)  # A run writes its own as it ends.
+            print_note(f"Wrote {output}")
     if output or sys.stdout.isatty():
         print_table(table)
     else:
         print(json.dumps(figures))
-    if output:
-        with replace_when_done(output) as path:
-            path.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
-        print_note(f"Wrote {output}")
 
 
 def _evaluate_texts(

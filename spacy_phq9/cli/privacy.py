@@ -60,7 +60,7 @@ class PrivacyOptions:
 
 
 def _read_key(path: Path) -> bytes:
-    if not path.exists() or not (key := path.read_bytes().strip()):
+    if path.is_dir() or not path.exists() or not (key := path.read_bytes().strip()):
         raise Phq9Error(f"{path}: There is no key here. Make one: openssl rand -hex 32 > {path}")
     return key
 

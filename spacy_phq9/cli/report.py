@@ -10,6 +10,7 @@ from ..corpus.writers import check_output
 from ..errors import Phq9Error
 from ..report.limits import MAX_ROWS, SUFFIXES
 from ..report.rows import Row, holds_results, read_rows
+from ..runs.manifest import remove_manifest
 from ..users.columns import Columns
 from . import options
 from .files import choose_inputs
@@ -55,6 +56,7 @@ def report(
         protection = privacy.make_privacy(Columns(keep=keep))
         rows = map(protection.apply, _select(read_rows(paths), reading))
         notices = write_report(rows, output, max_rows=max_rows, keep=keep)
+        remove_manifest(output)
     else:
         source = reading.open(paths)
         check_output(output, [*source.files, *others], SUFFIXES)

@@ -57,6 +57,8 @@ class SummaryOptions:
     def _read_assessments(self, users: Collection[str]) -> Assessments | None:
         if (path := self.assessments) is None:
             return None
+        if path.is_dir():
+            raise Phq9Error(f"{path}: This is a folder. Name the one file of assessments.")
         assessments: Assessments = {}
         for record in read_records(path, NAMES["user"]):
             with record.locate_errors():

@@ -9,6 +9,7 @@ from typer import Option
 from ..corpus.source import Source
 from ..errors import Phq9Error
 from ..report.terminal import draw_evidence
+from ..runs.manifest import remove_manifest
 from ..runs.symptoms import make_job
 from ..users.columns import Columns
 from ..users.results import PostResult
@@ -83,3 +84,5 @@ def _show_text(
     (row,) = map(protection.apply, score_posts([{"text": text}], model.load()))
     shown = None if privacy.no_text else text
     deliver([row], output, show=lambda _: print_table(draw_evidence(shown, row.to_dict())))
+    if output:
+        remove_manifest(output)

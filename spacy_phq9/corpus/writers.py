@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import secrets
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,7 +19,8 @@ from ..symptoms import SYMPTOMS
 SUFFIXES = (".jsonl", ".csv", ".parquet")
 
 # The quote is escaped too, so that removing one leading quote always gives the value back.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
+# East Asian spreadsheets take the full-width signs as they do the others.
+_FORMULA_START = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20'\t\r\n]")
 _ROW_GROUP_BYTES = 32_000_000
 _ROWS_PER_BATCH = 200
 
@@ -138,7 +140,7 @@ def _open_csv(path: Path) -> Iterator[Write]:
 def _make_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
         return _dump(value)
-    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+    if isinstance(value, str) and _FORMULA_START.match(value):
         return "'" + value
     return value
 
@@ -167,7 +169,7 @@ class _ParquetTable:
     def add(self, result: Row) -> None:
         row = result.to_dict()
         if self.writer is None:
-            hints = get_type_hints(type(result))
+            hints = get_type_hints(type(result)) | {"kept": str}  # A kept column's name, too.
             shape = {name: _find_shape(hints.get(name, str), value) for name, value in row.items()}
             self.shape = shape
             self.writer = self.open(self.arrow.schema(self._make_type(shape)))

@@ -139,13 +139,19 @@ def _tell_left_out(noun: str, tally: Counter[bool], limit: int) -> Iterator[str]
 
 
 def _tell_source(kind: Kind, noun: str, rows: list[Row]) -> Iterator[str]:
-    evidence = [item for row in rows for item in row["evidence"]]
+    names = ("evidence", "self_harm_elsewhere")
+    evidence = [item for row in rows for name in names for item in row.get(name, ())]
     if evidence and all(item["text"] is None for item in evidence):
         yield "Quotations are withheld from this report."
     elif kind in ("user", "assessment") and any(row.get("excerpts") is None for row in rows):
         yield (
             "This report was made from scored rows, which quote only the strongest sentences. "
             "Made from the posts, it shows them whole, with every match that was not counted."
+        )
+    if kind == "assessment" and (never := sum(not row["assessment_date"] for row in rows)):
+        yield (
+            "Users with no assessment are listed only if they mention self-harm. "
+            f"This report has {count(never, 'such user')}."
         )
     if kind == "post" and noun == "user":
         yield "This report was made from the symptoms of single posts, so users have no score."
@@ -168,10 +174,8 @@ def _fill_template(index: dict[str, Any], pages: list[Any]) -> str:
         style=style,
         script=script,
         index=_embed(index),
-        pages="\n".join(
-            f'<script type="application/json" class="page">{_embed(page)}</script>'
-            for page in pages
-        ),
+        # Browsers parse a template's text about twice as fast as a script's.
+        pages="\n".join(f'<template class="page">{_embed(page)}</template>' for page in pages),
     )
 
 
@@ -180,5 +184,6 @@ def _hash(source: str) -> str:
 
 
 def _embed(data: Any) -> str:
-    """JSON with no "<", so that nothing in it can end its script element."""
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    """JSON with no "<" and no "&", so that nothing in it is read as markup."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c").replace("&", "\\u0026")

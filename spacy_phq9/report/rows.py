@@ -22,7 +22,7 @@ _SIGNS: dict[Kind, set[str]] = {
 }
 _USER_CELLS = (
     "score posts posts_used undated words phq9_total "
-    "evidence self_harm_evidence symptom_drops top_posts timeline excerpts"
+    "evidence self_harm_evidence self_harm_elsewhere symptom_drops top_posts timeline excerpts"
 ).split()
 # The cells of a CSV that read as JSON.
 _JSON_CELLS: dict[Kind, list[str]] = {

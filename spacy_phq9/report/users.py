@@ -1,13 +1,12 @@
 """A user's or an assessment's row, as the list and the page show it."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
-from ..runs.grouping import group_items
 from ..symptoms import SYMPTOMS
+from ..users.grouping import group_items
 from ..users.quoting import SELF_HARM_STATES
 from ..users.results import Evidence, SelfHarm
 from ..users.scored import ScoredPost
@@ -45,8 +44,8 @@ def summarize_posts(rows: Iterable[Row]) -> Iterator[Row]:
         for i, row in enumerate(rows)
     )
     settings = Settings(top=0, excerpts=True)
-    with TemporaryDirectory(prefix="phq9-") as scratch:
-        for group in group_items(items, Path(scratch)):
+    with closing(group_items(items)) as groups:
+        for group in groups:
             (user,) = summarize_user(list(map(_restore_post, group)), None, settings)
             unscored = {"score": None, "symptom_drops": None, "is_text": group[0]["user"] is None}
             yield user.to_dict() | unscored | {"kept": user.kept}
@@ -69,7 +68,7 @@ def list_user(row: Row) -> dict[str, Any]:
         "total": row["phq9_total"],
         "elsewhere": None if any_time == row["self_harm"] else any_time,
         # Its page draws the windows of all of its user's assessments.
-        "window": _describe_window(row["timeline"][0]),
+        "window": _describe_window(row["timeline"][0]) if row["timeline"] else None,
     }
 
 
@@ -98,6 +97,7 @@ def describe_user(row: Row, room: int) -> dict[str, Any]:
         "partial": len(posts) < len(found) or row.get("excerpts") is None,
         "notices": list(_tell_omissions(row, len(found) - len(posts), shortened)),
         "statements": list(_list_statements(posts)),
+        "elsewhere": list(map(_describe_elsewhere, row.get("self_harm_elsewhere", ()))),
         "statements_notice": _tell_missing_statements(row, found, posts),
     }
 
@@ -202,6 +202,17 @@ def _list_statements(posts: list[QuotedPost]) -> Iterator[dict[str, Any]]:
                 "cue": evidence[0]["cue"],
                 "runs": quote_post(text, evidence, numbered=False),
             }
+
+
+def _describe_elsewhere(item: Row) -> dict[str, Any]:
+    """A statement from outside an assessment's two weeks, whose post is not on the page."""
+    return {
+        "id": str(item["id"]),
+        "date": item["time"] and item["time"][:10],
+        "state": SELF_HARM_STATES[item["excluded"]],
+        "cue": item["cue"],
+        "runs": quote_post(None, [item], numbered=False),
+    }
 
 
 def _tell_omissions(row: Row, left_out: int, shortened: int) -> Iterator[str]:

@@ -23,6 +23,11 @@ def get_manifest_path(output: Path) -> Path:
     return output.with_name(f"{output.name}.run.json")
 
 
+def remove_manifest(output: Path) -> None:
+    """For an output that no run made, so that an earlier run's file does not pass for its own."""
+    get_manifest_path(output).unlink(missing_ok=True)
+
+
 def write_manifest(
     run: Run, output: Path, command: str, settings: Mapping[str, Any], *, anonymous: bool
 ) -> None:

@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Generator
-from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..users.results import UserResult
-from ..users.scored import Findings, make_scored_post
+from ..users.scored import Findings
 from .engine import Run
-from .grouping import group_items
 from .job import Job
 
 if TYPE_CHECKING:
@@ -28,15 +26,9 @@ def summarize_run(
     run: Run[Findings], settings: "Settings", *, warn: Callable[[str], object] = warnings.warn
 ) -> Generator[UserResult, None, None]:
     """What `score_users` gives, with no more than one user's posts in memory."""
-    from ..users.findings import find_scorer
-    from ..users.summary import summarize_users
+    from ..users.scoring import summarize_findings
 
-    if scorer := find_scorer(run.nlp):
-        scorer.require_trained()
-    posts = (make_scored_post(*pair, excerpts=settings.excerpts) for pair in run)
-    users = group_items(((post.user, post) for post in posts), run.scratch)
-    with closing(users):  # Windows cannot remove the scratch files while they are open.
-        yield from summarize_users(users, scorer, settings, warn=warn)
+    return summarize_findings(run, run.nlp, settings, run.scratch, warn=warn)
 
 
 def _load(**options: Any) -> "Language":

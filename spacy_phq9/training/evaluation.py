@@ -155,7 +155,8 @@ def evaluate_assessments(
     A total of `cutoff` or more is a case, and a score of 0.5 or more flags one. One person's
     assessments are not independent, so the bootstrap draws participants, each with all of theirs.
     """
-    rows = [(r.user, r.score, r.phq9_total) for r in results if isinstance(r, AssessmentResult)]
+    assessed = (r for r in results if isinstance(r, AssessmentResult) and r.assessment_date)
+    rows = [(r.user, r.score, r.phq9_total) for r in assessed]
     usable = [row for row in rows if None not in row]
     participants, owners = numpy.unique([user for user, *_ in usable], return_inverse=True)
     if len(participants) < 2:

@@ -13,7 +13,7 @@ Row = TypeVar("Row")
 
 # By the names of their fields, at any depth of a row.
 _PREFIXES = {"user": "u", "id": "p"}
-_QUOTATIONS = {"text", "sentence", "cue", "keyword", "section", "prompts", "excerpts"}
+_QUOTATIONS = {"text", "sentence", "cue", "keyword", "section", "prompts"}
 # 80 bits: among a billion posts, two share a hash once in a million runs.
 _HASH_LENGTH = 20
 _MIN_KEY_LENGTH = 16

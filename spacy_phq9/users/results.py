@@ -1,5 +1,6 @@
 """The rows that scoring gives. docs/formats.md describes each field. Times are ISO 8601."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ Status = Literal["ok", "little_text", "no_text"]
 SelfHarm = Literal["shown", "conditional", "past", "denied", "none"]
 #: Which posts the user model reads, of a user who has more than it takes.
 Reading = Literal["first", "latest", "all"]
+
+_MAX_CELL_LENGTH = 32_767  # Excel's.
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,27 +140,29 @@ class UserResult:
     def to_dict(self, *, flat: bool = False) -> dict[str, Any]:
         """The row in plain values. With `flat`, each symptom's count is a key of its own.
 
-        That of self-harm is `self_harm_posts`, as `self_harm` is taken. A flat row's timeline
-        has no evidence and no counts of 0, so that years of it fit in a spreadsheet's cell.
+        That of self-harm is `self_harm_posts`, as `self_harm` is taken.
         """
         row = _to_dict(self, _rename_self_harm(self.symptoms, "self_harm_posts") if flat else None)
         if self.excerpts is None:
             del row["excerpts"]
-        for window in row["timeline"] if flat else ():
-            del window["user"], window["evidence"]
-            if window["symptoms"]:
-                window["symptoms"] = {s: days for s, days in window["symptoms"].items() if days}
+        if flat:
+            _shorten_timeline(row["timeline"])
         return row
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AssessmentResult(UserResult):
-    """A user's row for the 14 days before one assessment, which are its timeline's one window."""
+    """A user's row for the 14 days before one assessment, which are its timeline's one window.
 
-    assessment_date: str
+    A user who mentions self-harm and has no assessment gets a row too, with no date and no days.
+    """
+
+    assessment_date: str | None
     phq9_total: float | None
     #: As `self_harm`, but over all of the user's posts, whenever they were written.
     self_harm_any_time: SelfHarm
+    #: As `self_harm_evidence`, but from the user's other posts.
+    self_harm_elsewhere: list[UserEvidence]
 
     def to_dict(self, *, flat: bool = False) -> dict[str, Any]:
         """As a user's, with the assessment ahead of the long fields."""
@@ -166,6 +171,17 @@ class AssessmentResult(UserResult):
 
 
 Result = PostResult | UserResult
+
+
+def _shorten_timeline(windows: list[dict[str, Any]]) -> None:
+    """So that years of it fit in a spreadsheet's cell. Its evidence goes only if it must."""
+    for window in windows:
+        del window["user"]
+        if window["symptoms"]:
+            window["symptoms"] = {s: days for s, days in window["symptoms"].items() if days}
+    if len(json.dumps(windows)) > _MAX_CELL_LENGTH:
+        for window in windows:
+            del window["evidence"]
 
 
 def _rename_self_harm(counts: dict[str, Any], name: str) -> dict[str, Any]:

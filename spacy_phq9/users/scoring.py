@@ -1,7 +1,10 @@
 """Score posts and users."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -9,10 +12,11 @@ from spacy.language import Language
 from ..pipeline.loading import load
 from .assessments import make_assessments
 from .findings import find_scorer
-from .posts import iter_posts
+from .grouping import group_items
+from .posts import Post, iter_posts
 from .privacy import make_privacy
 from .results import PostResult, Reading, UserResult
-from .scored import ScoredPost, make_post_result, make_scored_post
+from .scored import Findings, make_post_result, make_scored_post
 from .summary import Settings, summarize_users
 from .workers import run_pipeline
 
@@ -77,14 +81,25 @@ def score_users(
         assessments=None if assessments is None else make_assessments(assessments),
     )
     nlp = _load_default() if nlp is None else nlp
-    scorer = find_scorer(nlp)
-    if scorer:
+    found = run_pipeline(nlp, iter_posts(posts, by_user=True), workers)
+    return list(map(privacy.apply, summarize_findings(found, nlp, settings)))
+
+
+def summarize_findings(
+    found: Iterable[tuple[Post, Findings]],
+    nlp: Language,
+    settings: Settings,
+    scratch: Path | None = None,
+    *,
+    warn: Callable[[str], object] = warnings.warn,
+) -> Generator[UserResult, None, None]:
+    """The users' rows. Posts that do not fit in memory wait in `scratch`, as `group_items` says."""
+    if scorer := find_scorer(nlp):
         scorer.require_trained()
-    users: dict[str, list[ScoredPost]] = {}
-    for post, findings in run_pipeline(nlp, iter_posts(posts, by_user=True), workers):
-        scored = make_scored_post(post, findings, excerpts=excerpts)
-        users.setdefault(scored.user, []).append(scored)
-    return list(map(privacy.apply, summarize_users(users.values(), scorer, settings)))
+    posts = (make_scored_post(*pair, excerpts=settings.excerpts) for pair in found)
+    users = group_items(((post.user, post) for post in posts), scratch)
+    with closing(users):  # Windows cannot remove the scratch files while they are open.
+        yield from summarize_users(users, scorer, settings, warn=warn)
 
 
 @cache

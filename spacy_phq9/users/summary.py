@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 from typing import TYPE_CHECKING, Any, get_args
 from zoneinfo import ZoneInfo
 
@@ -54,17 +54,20 @@ def summarize_users(
     """The rows of each user's posts in turn, then those of assessed users who have no posts."""
     unseen = dict.fromkeys(settings.assessments or ())
     unassessed = with_self_harm = cut = undated = 0
+    no_kept: dict[str, None] = {}
     for posts in users:
         unseen.pop(posts[0].user, None)
         results = summarize_user(posts, scorer, settings)
-        if not results:
+        no_kept |= dict.fromkeys(posts[0].kept)
+        if settings.assessments is not None and posts[0].user not in settings.assessments:
             unassessed += 1
-            with_self_harm += get_self_harm(posts) != "none"
+            with_self_harm += bool(results)
         cut += any(result.read != "all" for result in results)
         undated += results[0].undated if results else 0
         yield from results
     for user in unseen:
-        yield from _summarize_assessments(user, [], scorer, settings)
+        for result in _summarize_assessments(user, [], scorer, settings):
+            yield replace(result, kept=dict(no_kept))
     if cut and scorer:
         warn(
             f"Users whose score rests on only their {settings.read} {scorer.max_posts} posts: "
@@ -76,8 +79,8 @@ def summarize_users(
         warn(f"Assessed users with no posts at all: {len(unseen):,}. Check that the ids match.")
     if unassessed:
         warn(
-            f"Users with no assessment, and so no row: {unassessed:,}, of whom "
-            f"{with_self_harm:,} mention self-harm. Score without assessments to see them."
+            f"Users with no assessment, who are not scored: {unassessed:,}. Those who mention "
+            f"self-harm have a row with no date: {with_self_harm:,}."
         )
 
 
@@ -98,18 +101,25 @@ def _summarize_assessments(
 ) -> Iterator[AssessmentResult]:
     days, kept, self_harm = group_by_day(posts), _get_kept(posts), get_self_harm(posts)
     undated = sum(post.time is None for post in posts if post.words)
-    for day, total in sorted((settings.assessments or {}).get(user, {}).items()):
-        first = day.toordinal() - WINDOW_DAYS
-        recent = [post for i in range(WINDOW_DAYS) for post in days.get(first + i, ())]
+    quotable = [post for post in posts if post.evidence]
+    assessed: Sequence[tuple[date | None, float | None]]
+    assessed = sorted((settings.assessments or {}).get(user, {}).items())
+    if not assessed and self_harm != "none":
+        assessed = [(None, None)]
+    for day, total in assessed:
+        window = range(day.toordinal() - WINDOW_DAYS, day.toordinal()) if day else range(0)
+        recent = [post for ordinal in window for post in days.get(ordinal, ())]
+        others = [post for post in quotable if not post.time or post.time.toordinal() not in window]
         summary = _summarize(user, recent, scorer, settings)
         summary["undated"] = undated
         yield AssessmentResult(
             **summary,
-            timeline=[make_window(user, first, recent)],
+            timeline=[make_window(user, window.start, recent)] if day else [],
             kept=kept | {name: v for name, v in _get_kept(recent).items() if v not in (None, "")},
-            assessment_date=day.isoformat(),
+            assessment_date=day.isoformat() if day else None,
             phq9_total=total,
             self_harm_any_time=self_harm,
+            self_harm_elsewhere=choose_self_harm(others, MAX_EVIDENCE),
         )
 
 

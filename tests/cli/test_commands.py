@@ -52,9 +52,11 @@ def test_evaluate_goes_by_what_the_file_holds():
     table, users = evaluate("in.csv --text-column said --user-column who --split test")
     assert (users["kind"], users["users"], users["auc"]["value"]) == ("users", 2, 1)
     assert "1.000 (1.000-1.000)" in table
+    assert json.loads(Path("m.json.run.json").read_text())["command"] == "evaluate"
     Path("a.csv").write_text("text,sleep\nI can't sleep.,1\nFine.,1\n")
     _, texts = evaluate("a.csv --min-positives 1")
     assert texts["macro_f1"]["value"] == pytest.approx(2 / 3)
+    assert not Path("m.json.run.json").exists()
     Path("b.csv").write_text("text\nI can't sleep.\nFine.\n")
     table, shares = evaluate("b.csv")
     assert shares["any_symptom"] == 0.5 and "50.00%" in table
@@ -102,12 +104,15 @@ def test_a_table_shows_input_as_plain_text(rules, capsys, score):
 
 
 def test_a_table_shows_assessments_and_no_empty_quotes(rules, capsys):
-    posts = [{"user": "a", "text": "I hate myself.", "time": "2024-03-01"}]
+    posts = [
+        {"user": "a", "text": "I hate myself.", "time": "2024-03-01"},
+        {"user": "a", "text": "I want to die.", "time": "2024-04-01"},
+    ]
     assessments = [{"user": "a", "date": "2024-03-05", "phq9_total": 12}]
     print_results(score_users(posts, rules, assessments=assessments, no_text=True))
     table = capsys.readouterr().out
     assert "2024-03-05" in table and "(12)" in table and "self_esteem" in table
-    assert '"' not in table
+    assert '"' not in table and "shown" in table and "self_harm" in table
 
 
 def test_a_table_survives_a_legacy_code_page(rules, monkeypatch):

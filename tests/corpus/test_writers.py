@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import pyarrow.parquet
 import pytest
@@ -32,6 +33,18 @@ def test_a_csv_is_flat_and_holds_no_formula(rules, tmp_path):
     assert (first["user"], first["score"], first["arm"]) == ("'=cmd()", "", "")
     assert (second["user"], second["sleep"], second["arm"]) == ("''zoë", "1", "'-b")
     assert json.loads(second["evidence"])[0]["id"] == "2"
+
+
+@pytest.mark.parametrize("formula", ["=cmd()", "\u00a0+cmd()", "\uff1dcmd()", "\t1", " @a"])
+def test_a_formula_is_escaped_in_any_cell_of_a_csv_only(rules, tmp_path, formula):
+    (row,) = score_posts([{"text": ""}], rules)
+    row = replace(row, id=formula, user=formula, kept={formula: formula, "kept": formula})
+    for name in ("a.csv", "a.parquet"):
+        write_results([row], tmp_path / name)
+    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
+        (cells,) = csv.DictReader(file)
+    assert {cells[name] for name in ("id", "user", "kept", f"'{formula}")} == {f"'{formula}"}
+    assert pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pylist() == [row.to_dict()]
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.parquet"])

@@ -55,8 +55,10 @@ def read_report():
     """The index of a report, and its pages by their keys."""
 
     def read(path):
-        scripts = re.findall('<script type="application/json".*?>(.*?)</script>', path.read_text())
-        index, *pages = map(json.loads, scripts)
+        data = re.findall(
+            '<(?:script .* id="index"|template class="page")>(.*)</', path.read_text()
+        )
+        index, *pages = map(json.loads, data)
         return index, {row["key"]: page for row, page in zip(index["rows"], pages, strict=True)}
 
     return read

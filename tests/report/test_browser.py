@@ -67,7 +67,8 @@ def test_cells_lead_to_their_posts_by_keyboard(show, users):
 
 def test_markup_stays_text_and_offsets_are_characters(show, rules):
     name = "<script>alert(1)</script>&id=#%"
-    text = "😀𝔘 </script><!--<script><img src=x onerror=alert(2)> $index. I can't sleep."
+    markup = "</script></template><!--<script><img src=x onerror=alert(2)> &lt;"
+    text = f"😀𝔘 {markup} $index. I can't sleep."
     results = score_users([{"user": name, "id": "<i>", "text": text}], rules, excerpts=True)
     page = show(results, "#" + urlencode({"id": name}))
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
@@ -105,11 +106,17 @@ def test_assessments_show_self_harm_from_other_weeks(show, posts, rules):
         {"user": "heron", "date": day, "phq9_total": total}
         for day, total in [("2024-03-18", 19), ("2024-07-10", 5)]
     ]
-    heron = [post for post in posts if post["user"] == "heron"]
-    page = show(score_users(heron, rules, assessments=assessments, excerpts=True))
+    some = [post for post in posts if post["user"] in ("heron", "otter", "marten")]
+    with pytest.warns(UserWarning, match="no assessment"):
+        page = show(score_users(some, rules, assessments=assessments, excerpts=True))
+    expect(get_names(page)).to_have_text(["heron", "heron", "otter"])
+    page.get_by_role("row", name="Never").get_by_role("link").click()
+    expect(page.locator(".self-harm")).to_contain_text("If I lose the cafe")
+    page.go_back()
     row = page.get_by_role("row", name="10 Jul 2024")
     expect(row).to_contain_text("Shown at another time")
     row.get_by_role("link").click()
+    expect(page.locator(".self-harm")).to_contain_text("wish I was dead")
     expect(page.locator(".heat tr", has_text="PHQ-9 total").locator("td")).to_have_text(["19", "5"])
     page.locator(".heat .harm a").click()
     expect(page.locator(".post")).to_contain_text(["wish I was dead"])

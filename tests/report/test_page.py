@@ -63,6 +63,7 @@ def test_posts_give_the_report_that_their_results_give(users, read_report):
     assert "default-src 'none'" in REPORT.read_text() and "unsafe" not in REPORT.read_text()
 
 
+@pytest.mark.filterwarnings("ignore:.*no assessment")
 @pytest.mark.parametrize("suffix", [".jsonl", ".parquet", ".csv"])
 @pytest.mark.parametrize("kind", ["users", "assessments", "posts", "notes"])
 def test_an_earlier_output_gives_the_same_report(kind, suffix, posts, rules, notes, read_report):
@@ -70,7 +71,7 @@ def test_an_earlier_output_gives_the_same_report(kind, suffix, posts, rules, not
     assessments = [{"user": "=heron", "date": "2024-03-18", "phq9_total": 19}]
     score = {
         "users": score_users,
-        "assessments": lambda *_: score_users(some[::18], rules, assessments=assessments),
+        "assessments": lambda *_: score_users(some, rules, assessments=assessments),
         "posts": score_posts,
         "notes": lambda *_: notes,
     }[kind]
@@ -80,10 +81,30 @@ def test_an_earlier_output_gives_the_same_report(kind, suffix, posts, rules, not
     write_report(results, "same.html")
     (index, pages), (same_index, same_pages) = map(read_report, [REPORT, Path("same.html")])
     assert index == same_index
-    if (kind, suffix) == ("users", ".csv"):  # Its windows have no evidence of their own.
-        for page in (*pages.values(), *same_pages.values()):
-            del page["posts"]
     assert pages == same_pages
+
+
+@pytest.mark.parametrize("command", ["score", "symptoms"])
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv"])
+def test_each_cell_of_an_earlier_output_leads_to_a_post(command, suffix, rules, read_report):
+    posts = [
+        {"user": "a", "time": f"2024-{month:02}-01", "text": f"I can't sleep in room {month}."}
+        for month in range(1, 13)
+    ]
+    write_results((score_users if command == "score" else score_posts)(posts, rules), f"a{suffix}")
+    Path("report.html.run.json").write_text("Of an earlier report.")
+    run(f"a{suffix}")
+    page = read_report(REPORT)[1]["a"]
+    assert [post["date"] for post in page["posts"]] == [post["time"] for post in posts]
+    assert not Path("report.html.run.json").exists()
+
+
+def test_no_text_keeps_the_matches_that_do_not_count(rules, read_report):
+    posts = [{"user": "a", "text": "My sister has no appetite."}]
+    write_report(score_users(posts, rules, excerpts=True, no_text=True), REPORT)
+    (post,) = read_report(REPORT)[1]["a"]["posts"]
+    assert (post["runs"], post["marks"][0]["reason"]) == (None, "about someone else")
+    assert "sister" not in REPORT.read_text()
 
 
 def test_an_earlier_output_needs_no_spacy(users):

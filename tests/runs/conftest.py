@@ -50,8 +50,7 @@ def phq9():
     """Run a command on both files in this process, and give what it said on standard error."""
 
     def run(command, model="rules"):
-        name, *flags = command.split()
-        arguments = [name, "a.jsonl", "b.jsonl", "--model", model, *flags]
+        arguments = [*command.split(), "a.jsonl", "b.jsonl", "--model", model]
         result = CliRunner().invoke(app, arguments, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stderr

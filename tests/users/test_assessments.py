@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from spacy_phq9 import Phq9Error, score_users
 from spacy_phq9.cli import app
 from spacy_phq9.training.evaluation import evaluate_assessments
+from spacy_phq9.users.posts import Post
 from spacy_phq9.users.summary import Settings, summarize_user
 
 
@@ -26,6 +27,7 @@ def test_the_fourteen_days_before_each_assessment(rules):
             (7, "2024-03-15T00:00", "I'm exhausted."),
             (7, None, "I feel hopeless."),
             ("unassessed", "2024-03-02", "I used to be suicidal."),
+            ("no row", "2024-03-02", "I can't sleep."),
         ]
     ]
     frame = pandas.DataFrame(
@@ -38,10 +40,13 @@ def test_the_fourteen_days_before_each_assessment(rules):
         }
     )
     with pytest.warns(UserWarning) as caught:
-        march, june, absent = score_users(posts, rules, assessments=frame)
+        march, june, never, absent = score_users(posts, rules, assessments=frame)
     undated, unseen, unassessed = (str(warning.message) for warning in caught)
     assert "no assessment: 1" in undated and "no posts at all: 1" in unseen
-    assert "no row: 1, of whom 1 mention self-harm" in unassessed
+    assert "not scored: 2" in unassessed and "no date: 1" in unassessed
+    assert (never.assessment_date, never.score, never.self_harm_any_time) == (None, None, "past")
+    quoted = [[e.sentence for e in row.self_harm_elsewhere] for row in (march, june, never, absent)]
+    assert quoted == [[posts[0]["text"]], [posts[0]["text"]], [posts[5]["text"]], []]
     assert (march.assessment_date, march.phq9_total, march.score) == ("2024-03-15", 14, 2 / 7)
     assert [(w.start, w.end, w.posts) for w in march.timeline] == [("2024-03-01", "2024-03-14", 2)]
     assert (march.self_harm, march.self_harm_any_time, march.undated) == ("none", "shown", 1)
@@ -114,10 +119,19 @@ def test_figures_equal_the_libraries_and_repeats_do_not_narrow_the_intervals(mak
         evaluate_assessments(rows[:1] * 5)
 
 
+def test_a_user_with_no_posts_has_the_kept_columns_too(rules):
+    posts = [Post("Hello.", user="a", kept={"site": "north"})]
+    assessments = [{"user": user, "date": "2024-03-15", "total": 3} for user in "ab"]
+    with pytest.warns(UserWarning):
+        rows = score_users(posts, rules, assessments=assessments)
+    assert [row.to_dict()["site"] for row in rows] == ["north", None]
+
+
 def test_the_command_evaluates_assessments(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "posts.csv").write_text(
         "user,date,text\na,2024-03-02,I can't sleep.\nb,2024-03-02,It rained.\n"
+        "c,2024-03-02,I want to die.\n"
     )
     (tmp_path / "phq.tsv").write_text(
         "user\tdate\tphq9\na\t04/03/2024\t12\nb\t04/03/2024\t9\nb\t04/05/2024\t9\na\t05/03/2024\tNA\n"

@@ -1,4 +1,6 @@
+import json
 import random
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -76,5 +78,7 @@ def test_a_day_is_in_utc_unless_a_zone_is_named(rules):
 def test_a_flat_row_has_a_compact_timeline(rules):
     (user,) = score_users([{"user": "a", "time": "2024-03-01", "text": "I can't sleep."}], rules)
     (window,) = user.to_dict(flat=True)["timeline"]
-    assert window["symptoms"] == {"sleep": 1} and "evidence" not in window
+    assert window["symptoms"] == {"sleep": 1} and window["evidence"]
     assert user.to_dict()["timeline"] == [user.timeline[0].to_dict()]
+    years = replace(user, timeline=user.timeline * 200).to_dict(flat=True)["timeline"]
+    assert len(years) == 200 and len(json.dumps(years)) < 32_767

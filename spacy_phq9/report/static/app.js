@@ -4,7 +4,7 @@ const TITLE = document.title;
 const view = index.noun === "note" ? makeNoteView() : makeUserView();
 const list = new List(view);
 const pageElement = document.getElementById("page");
-const pageData = document.querySelectorAll("script.page");
+const pageData = document.querySelectorAll("template.page");
 /** The open page: its row, and the function that updates it. */
 let current = null;
 
@@ -30,7 +30,7 @@ function openPage(key) {
   const at = index.rows.findIndex((row) => row.key === key);
   const row = index.rows[at];
   const { elements, update } = row
-    ? view.drawPage(row, JSON.parse(pageData[at].textContent))
+    ? view.drawPage(row, JSON.parse(pageData[at].content.textContent))
     : {
         elements: h(
           "div.heading",

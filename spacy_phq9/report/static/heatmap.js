@@ -47,7 +47,7 @@ function drawTimeline(row, { windows, read, timezone }) {
 }
 
 function findAssessments(row) {
-  const all = index.rows.filter((other) => other.name === row.name);
+  const all = index.rows.filter((other) => other.date && other.name === row.name);
   return all.sort((a, b) => a.date.localeCompare(b.date));
 }
 

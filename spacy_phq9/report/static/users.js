@@ -27,12 +27,12 @@ function makeUserView() {
   });
   const several = index.noun !== "text";
   const columns = [
-    has("date") && {
+    index.noun === "assessment" && {
       key: "date",
       label: "Assessed",
       style: ".date",
       value: (row) => row.date,
-      draw: (row) => formatDate(row.date),
+      draw: (row) => (row.date ? formatDate(row.date) : "Never"),
     },
     has("total") && number("total", "PHQ-9 total"),
     {
@@ -67,7 +67,7 @@ function makeUserView() {
       ],
       test: (row, value) =>
         states.includes(value)
-          ? row.self_harm === value
+          ? [row.self_harm, row.elsewhere].includes(value)
           : (strongest(row) === "none") === (value === "none"),
     },
     {
@@ -84,7 +84,7 @@ function makeUserView() {
         ["enough", "Enough"],
         ["little", "Little or none"],
       ],
-      test: (row, value) => (row.status === "ok") === (value === "enough"),
+      test: (row, value) => !isUnassessed(row) && (row.status === "ok") === (value === "enough"),
     },
   ];
   const figures = [
@@ -127,10 +127,20 @@ function drawSelfHarmStates({ self_harm, elsewhere, status }) {
 }
 
 function drawStatus(row) {
-  return row.status !== "ok" && h("span.badge.little", STATUS[row.status]);
+  return row.status !== "ok" && !isUnassessed(row) && h("span.badge.little", STATUS[row.status]);
+}
+
+/** Such a user is among the assessments only for what they wrote about self-harm. */
+function isUnassessed(row) {
+  return index.noun === "assessment" && !row.date;
 }
 
 function drawUserPage(row, page) {
+  if (isUnassessed(row)) {
+    const notice = "This person has no assessment, so no score and no timeline.";
+    const elements = [drawHeading(row, null, []), drawSelfHarm(row, page), h("p.notice", notice)];
+    return { elements, update: () => null };
+  }
   const posts = new Posts(row, page);
   const several = index.noun !== "text";
   const facts = [
@@ -167,19 +177,35 @@ function describeUndated({ windows, undated }) {
 }
 
 function drawSelfHarm(row, page) {
-  const drawStatement = ({ post, runs, reason, cue }) =>
+  const none =
+    `No statement was found${row.date ? " in these two weeks" : ""}. The software misses some, ` +
+    "most of all indirect ones, so this does not show that the person is safe.";
+  const elsewhere = `The strongest and latest statements${row.date ? " from other times" : ""}:`;
+  return drawSection(
+    row.self_harm === "none" && !row.elsewhere ? ".self-harm" : ".self-harm.found",
+    "Self-harm",
+    row.self_harm === "none" && !isUnassessed(row) && h("p.lead", none),
+    drawStatements(page.statements, ({ post }) => linkToPost(row, page.posts[post], post)),
+    page.statements_notice && h("p.detail.remark", page.statements_notice),
+    page.elsewhere.length > 0 && h("p.elsewhere", h("strong", elsewhere)),
+    drawStatements(page.elsewhere, (post) => h("span", linkToPost(row, post))),
+  );
+}
+
+function drawStatements(statements, drawSource) {
+  const drawStatement = (statement) =>
     h(
       "li",
-      drawQuote(runs),
+      drawQuote(statement.runs),
       h(
         "div.source",
-        linkToPost(row, page.posts[post], post),
-        reason && h("span.detail", capitalize(reason)),
-        drawCue(cue),
+        drawSource(statement),
+        statement.reason && h("span.detail", capitalize(statement.reason)),
+        drawCue(statement.cue),
       ),
     );
-  const groups = Object.entries(SELF_HARM).map(([state, [, meaning]]) => {
-    const items = page.statements.filter((item) => item.state === state).map(drawStatement);
+  return Object.entries(SELF_HARM).map(([state, [, meaning]]) => {
+    const items = statements.filter((item) => item.state === state).map(drawStatement);
     const rest = items.splice(UNFOLDED);
     return (
       items.length > 0 &&
@@ -194,22 +220,6 @@ function drawSelfHarm(row, page) {
       )
     );
   });
-  const none =
-    `No statement was found${row.date ? " in these two weeks" : ""}. The software misses some, ` +
-    "most of all indirect ones, so this does not show that the person is safe.";
-  return drawSection(
-    row.self_harm === "none" && !row.elsewhere ? ".self-harm" : ".self-harm.found",
-    "Self-harm",
-    row.elsewhere &&
-      h(
-        "p.elsewhere",
-        drawSelfHarmBadge(row.elsewhere),
-        " at another time, outside these two weeks. A report made without --assessments quotes it.",
-      ),
-    row.self_harm === "none" && h("p.lead", none),
-    groups,
-    page.statements_notice && h("p.detail.remark", page.statements_notice),
-  );
 }
 
 function drawScoreSection(row, page) {

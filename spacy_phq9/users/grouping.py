@@ -6,13 +6,14 @@ Items go to a flat file, and DuckDB sorts only an index of it: it cannot spill l
 import glob
 import pickle
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from ..errors import Phq9Error
+from ..scratch import make_scratch
 
 T = TypeVar("T")
 
@@ -31,10 +32,12 @@ _QUERY = """
 """
 
 
-def group_items(items: Iterable[tuple[str, T]], scratch: Path) -> Generator[list[T], None, None]:
+def group_items(
+    items: Iterable[tuple[str, T]], scratch: Path | None = None
+) -> Generator[list[T], None, None]:
     """The items of each key in their order, and the keys in order of first appearance.
 
-    `scratch` must be private: items are pickled into it.
+    `scratch` must be private: items are pickled into it. With none, one is made if need be.
     """
     batches = _make_batches(items)
     head = list(islice(batches, 2))
@@ -42,8 +45,10 @@ def group_items(items: Iterable[tuple[str, T]], scratch: Path) -> Generator[list
         for batch in head:
             yield from (list(map(pickle.loads, group)) for group in batch.values())
         return
-    index = scratch / "index.parquet"
-    with (scratch / "items.pickle").open("w+b") as file:
+    with ExitStack() as stack:
+        folder = scratch or stack.enter_context(make_scratch())
+        index = folder / "index.parquet"
+        file = stack.enter_context((folder / "items.pickle").open("w+b"))
         _write(chain(head, batches), file, index)
         with closing(_sort(index)) as rows:
             for _, group in groupby(rows, key=itemgetter(0)):

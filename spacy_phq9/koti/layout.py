@@ -31,6 +31,8 @@ _REPAIRS = [
         (_TICK, "☒"),
     ]
 ]
+# In "+cough, -fever" a dash is a minus. With no plus beside it, it may be a bullet.
+_SIGNED_LIST = re.compile(r"(?:(?<![^\s,:])[+-][A-Za-z][\w/ ,;]{0,30}+){2,}")
 _FLATTENED_BREAK = re.compile(r",(?:(?<=:,)|(?<=: ,)|(?=[A-Z][a-z]|\d{1,2}\. | *[A-Z /]{4,40}:))")
 _WRAP = re.compile(
     rf"""^(?P<line>.*\w[ \t]*) \n (?![ \t]*(?:{_FIELD}|\d{{1,2}}[.)]))
@@ -56,6 +58,7 @@ def restore_lines(note: str, keywords: Iterable[Offsets]) -> str:
     text = note
     for pattern, replacement in _REPAIRS:
         text = pattern.sub(partial(_pad, replacement), text)
+    text = _SIGNED_LIST.sub(_untick_minuses, text)
     if _has_one_token_a_line(text):
         text = text.replace("\n", " ")
     if ":," in text:
@@ -78,6 +81,10 @@ def find_headers(text: str, titles: frozenset[str]) -> list[Offsets]:
 
 def _pad(replacement: str, match: re.Match[str]) -> str:
     return replacement.ljust(len(match[0]))
+
+
+def _untick_minuses(match: re.Match[str]) -> str:
+    return match[0].replace("-", "☐") if "+" in match[0] else match[0]
 
 
 def _has_one_token_a_line(text: str) -> bool:

@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from .pipeline.loading import load
     from .report.notebook import render
     from .report.page import write_report
-    from .training.koti import train_notes
+    from .training.koti import evaluate_notes, train_notes
     from .users.scoring import score_posts, score_users
 
 __all__ = [
     "SYMPTOMS",
     "Phq9Error",
     "classify_notes",
+    "evaluate_notes",
     "load",
     "load_classifier",
     "render",
@@ -30,6 +31,7 @@ __all__ = [
 # These import spaCy, which takes seconds that `phq9 --help` cannot spare.
 _LAZY = {
     "classify_notes": ".koti.notes",
+    "evaluate_notes": ".training.koti",
     "load": ".pipeline.loading",
     "load_classifier": ".koti.notes",
     "render": ".report.notebook",

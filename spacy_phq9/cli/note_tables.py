@@ -12,7 +12,7 @@ from ..report.terminal import make_printable
 from .terminal import make_table, print_table
 
 if TYPE_CHECKING:
-    from ..training.koti import Training
+    from ..training.koti import NoteMetrics, Training
 
 _ROWS_PER_TABLE = 100
 _MAX_SENTENCES = 4
@@ -44,6 +44,20 @@ def print_training(training: "Training") -> None:
         print_table(table)
     else:
         print_table("No note was left to score. --shots holds some out.")
+
+
+def print_metrics(metrics: "NoteMetrics") -> None:
+    how = "Trained" if metrics.trained else "Zero-shot"
+    caption = f"{how}. Each 'as' column counts the notes that were given that class."
+    given = (f"as {name}" for name in metrics.classes)
+    table = make_table("label", "notes", "precision", "recall", "F1", *given, caption=caption)
+    for name, row in metrics.classes.items():
+        scores = (f"{score:.2f}" for score in (row.precision, row.recall, row.f1))
+        table.add_row(_plain(name), str(row.notes), *scores, *map(str, row.predicted.values()))
+    if len(metrics.classes) > 2:
+        means = (f"{score:.2f}" for score in (metrics.precision, metrics.recall, metrics.f1))
+        table.add_row("macro mean", str(metrics.notes), *means, style="bold")
+    print_table(table)
 
 
 def _describe_note(row: NoteResult) -> list[Text]:

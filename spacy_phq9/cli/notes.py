@@ -1,4 +1,4 @@
-"""`phq9 notes classify` and `phq9 notes train`."""
+"""`phq9 notes classify`, `train` and `evaluate`."""
 
 import sys
 from dataclasses import asdict, dataclass, replace
@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ..corpus.source import Source
 from ..errors import Phq9Error
 from ..koti.results import NoteFindings, NoteResult, make_note_result
 from ..koti.settings import DEFAULT_MODEL, Insertion, NoKeyword, Recipe, Sampling, check_choice
 from ..koti.task import list_tasks, load_task
 from ..resources import EXAMPLES
 from ..runs.job import Job
+from ..users.posts import Post
 from . import options
 from .files import check_kept, check_outputs, choose_inputs, deliver
 from .groups import expand_groups
-from .note_tables import print_notes, print_training
+from .note_tables import print_metrics, print_notes, print_training
 from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
 from .running import RunOptions, describe_privacy
@@ -103,6 +105,11 @@ class ClassifierOptions:
             return self.task
         return load_task(self.task).name
 
+    def report_default(self) -> None:
+        """Among classes such as "mild" and "severe", none is plainly that of a silent note."""
+        if self.task and not self.is_trained and not (task := load_task(self.task)).contexts:
+            print_note(f"The class of a silent note is {task.default!r}, the task's 'default'.")
+
     def load(self, *, device: str) -> "Language":
         from ..koti.notes import load_classifier
 
@@ -158,15 +165,16 @@ def classify(
     """Give each note a class, with the sentences that it rests on."""
     if show_prompts and privacy.no_text:
         raise Phq9Error("--show-prompts quotes the notes, which --no-text forbids. Leave one out.")
-    if reading.labels and not classifier.task:
-        raise Phq9Error("A file of --labels may judge several conditions. Name the --task too.")
-    source = reading.open(_choose_notes(files, example), disease=classifier.read_task_name())
+    source = _open_notes(files, example, reading, classifier)
     others = [*classifier.files, *privacy.files]
     check_outputs([output], [*source.files, *others])
-    check_kept(source.columns.keep, NoteResult)
+    check_kept((name for name in source.columns.keep if name != "label"), NoteResult)
+    classifier.report_default()
     protection = privacy.make_privacy(source.columns)
     with running.start(
-        Job[NoteFindings](name="notes", load=classifier.load, find=_find, device=classifier.device),
+        Job[NoteFindings](
+            name="notes", unit="notes", load=classifier.load, find=_find, device=classifier.device
+        ),
         source,
         output,
         command="notes classify",
@@ -174,7 +182,10 @@ def classify(
         anonymous=protection.key is not None,
         other_inputs=others,
     ) as run:
-        rows = (make_note_result(note, findings, prompts=show_prompts) for note, findings in run)
+        rows = (
+            make_note_result(_rename_label(note), findings, prompts=show_prompts)
+            for note, findings in run
+        )
         deliver(map(protection.apply, rows), output, show=print_notes)
 
 
@@ -192,10 +203,7 @@ def train(
     if classifier.is_trained:
         raise Phq9Error("Training starts from a masked language model. Name one as the --model.")
     check_folder(output)
-    name = classifier.read_task_name()
-    source = reading.open(_choose_notes(files, example), disease=name)
-    notes = list(source.read())
-    report_counts(source)
+    notes = _read_all(_open_notes(files, example, reading, classifier))
 
     from ..training.koti import train_notes
 
@@ -204,7 +212,7 @@ def train(
     if missing := [label for label, count in result.examples.items() if not count]:
         print_warning(f"No training note has the class {' or '.join(map(repr, missing))}.")
     report = {
-        "task": name,
+        "task": classifier.read_task_name(),
         "sampling": training.sampling,
         "seed": training.seed,
         **result.to_dict(),
@@ -217,12 +225,48 @@ def train(
     print_note(f"Wrote {output}")
 
 
-def _choose_notes(files: list[Path] | None, example: bool) -> list[Path]:
-    if files:
-        return choose_inputs(files, example)
-    if not example:
+def evaluate(
+    files: Files = None,
+    example: Example = False,
+    *,
+    classifier: ClassifierOptions,
+    reading: ReadOptions,
+) -> None:
+    """Score a task, zero-shot or trained, against the notes' own labels."""
+    notes = _read_all(_open_notes(files, example, reading, classifier))
+
+    from ..training.koti import evaluate_notes
+
+    metrics = evaluate_notes(notes, classifier.load(device=classifier.device))
+    if sys.stdout.isatty():
+        print_metrics(metrics)
+    else:
+        print(format_report(metrics.to_dict()))
+
+
+def _open_notes(
+    files: list[Path] | None, example: bool, reading: ReadOptions, classifier: ClassifierOptions
+) -> Source:
+    if not files and not example:
         raise Phq9Error("There is no input. Name a file of notes, or try --example.")
-    return [EXAMPLES / "notes.jsonl"]
+    if reading.labels and not classifier.task:
+        raise Phq9Error("A file of --labels may judge several conditions. Name the --task too.")
+    paths = choose_inputs(files, example) if files else [EXAMPLES / "notes.jsonl"]
+    return reading.open(paths, disease=classifier.read_task_name())
+
+
+def _read_all(source: Source) -> list[Post]:
+    notes = list(source.read())
+    report_counts(source)
+    if not any(note.label for note in notes):
+        raise Phq9Error("No note has a label. Name the column of labels with --label-column.")
+    return notes
+
+
+def _rename_label(note: Post) -> Post:
+    """A row's own `label` is the prediction."""
+    kept = {"given_label" if name == "label" else name: value for name, value in note.kept.items()}
+    return replace(note, kept=kept)
 
 
 def _find(nlp: "Language", texts: list[str]) -> list[NoteFindings]:
@@ -231,5 +275,5 @@ def _find(nlp: "Language", texts: list[str]) -> list[NoteFindings]:
     return find_notes(nlp, texts)
 
 
-for _command in (classify, train):
+for _command in (classify, train, evaluate):
     app.command()(expand_groups(_command))

@@ -28,9 +28,9 @@ def _reading(help: str, metavar: str | None = None, *names: str, **settings: Any
 class ReadOptions:
     """The arguments of `Source`."""
 
-    text_column: Annotated[str | None, _column("The text of a post.")] = None
+    text_column: Annotated[str | None, _column("The text of a post or note.")] = None
     user_column: Annotated[str | None, _column("Who wrote it.")] = None
-    id_column: Annotated[str | None, _column("The id of a post.")] = None
+    id_column: Annotated[str | None, _column("The id of a post or note.")] = None
     time_column: Annotated[str | None, _column("When it was written.")] = None
     time_format: Annotated[
         str | None, _column("As '%d/%m/%Y' or 'excel', for times neither ISO nor epoch.", "FORMAT")
@@ -41,7 +41,7 @@ class ReadOptions:
     subreddit: Annotated[list[str] | None, _reading("Only this one. Repeatable.", "NAME")] = None
     since: Annotated[str | None, _reading("Only posts from this time on.", "DATE")] = None
     before: Annotated[str | None, _reading("Only posts before this time.", "DATE")] = None
-    limit: Annotated[int | None, _reading("Stop after this many posts.", "N", min=1)] = None
+    limit: Annotated[int | None, _reading("Stop after this many texts.", "N", min=1)] = None
     skip_bad: Annotated[bool, _reading("Count bad rows and go on.", None, "--skip-bad")] = False
     encoding: Annotated[str, _reading("Such as 'cp1252' or 'utf-16'.", "NAME")] = "utf-8"
     sheet: Annotated[str | None, _reading("A workbook's sheet.", "NAME")] = None

@@ -87,10 +87,11 @@ class RunOptions:
         ):
             report_counts(source)
             if run.reused:
-                print_note(f"Reusing {run.reused:,} of {len(run.survey.chunks):,} chunks of posts.")
+                chunks = len(run.survey.chunks)
+                print_note(f"Reusing {run.reused:,} of {chunks:,} chunks of {job.unit}.")
             # Rows that stream to the terminal would tear the bar.
             bar = by_user or bool(output) or not sys.stdout.isatty()
-            with closing(_track(run.records, run.survey.posts, bar)) as run.records:
+            with closing(_track(run.records, run.survey.posts, job.unit, bar)) as run.records:
                 yield run
             if output:
                 settings = {**settings, "engine": self.engine, "workers": self.workers}
@@ -102,8 +103,10 @@ def describe_privacy(privacy: Privacy) -> dict[str, bool]:
     return {"pseudonymize": privacy.key is not None, "no_text": privacy.no_text}
 
 
-def _track(records: Iterable[Any], total: int, enabled: bool) -> Generator[Any, None, None]:
-    with show_progress(total, enabled=enabled) as track:
+def _track(
+    records: Iterable[Any], total: int, unit: str, enabled: bool
+) -> Generator[Any, None, None]:
+    with show_progress(total, unit=unit, enabled=enabled) as track:
         yield from track(records)
 
 

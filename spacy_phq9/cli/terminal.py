@@ -32,13 +32,13 @@ def print_warning(message: str) -> None:
 
 @contextmanager
 def show_progress(
-    total: int, *, enabled: bool = True
+    total: int, *, unit: str = "posts", enabled: bool = True
 ) -> Iterator[Callable[[Iterable[Any]], Iterable[Any]]]:
     """Give a wrapper for the stream of posts, which moves a bar if stderr is a terminal."""
     with progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TextColumn("posts"),
+        progress.TextColumn(unit),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,

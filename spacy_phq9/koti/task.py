@@ -30,7 +30,7 @@ _OPTIONS = ("use_paper_keywords", "name", "default", "contexts", "cues", "format
 _FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], *_OPTIONS)
 # TOML puts a line that follows [classes] in that table. These are no names for a class.
 _MISPLACED = frozenset(_FIELDS) - set(_SEARCHED[1:])
-# The names by which a class is recognised, most telling first.
+# The names, or else label words, by which a class is recognised, most telling first.
 _SILENT = ("unknown", "unmentioned", "not mentioned", "none")
 _ABSENT = ("no", "not", "non", "never", "absent", "negative", "denied", "false")
 _PRESENT = ("yes", "current", "present", "positive", "true")
@@ -126,7 +126,12 @@ def _parse(data: Mapping[str, Any], name: str) -> Task:
     for keyword in lists["case_sensitive"]:
         if not any(keyword in lists[field] for field in _SEARCHED):
             raise Phq9Error(f"{keyword!r} is case-sensitive, but no keyword. Add it to 'keywords'.")
-    default = data.get("default") or _find_class(classes, _SILENT + _ABSENT) or list(classes)[-1]
+    default = (
+        data.get("default")
+        or _find_class(classes, _SILENT + _ABSENT)
+        or _find_by_word(classes, _SILENT + _ABSENT)
+        or list(classes)[-1]
+    )
     _check_class(default, classes, "'default'")
     return Task(
         name=data.get("name", name),
@@ -179,7 +184,7 @@ def _parse_classes(value: Any) -> dict[str, tuple[str, ...]]:
 
 
 def _parse_strings(value: Any, what: str) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else value
+    items = [value] if isinstance(value, str) and "," not in value else value
     if not isinstance(items, list | tuple) or not all(
         isinstance(item, str) and item.strip() for item in items
     ):
@@ -212,7 +217,10 @@ def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, s
     former = _find_class(classes, _FORMER)
     absent = _find_class([name for name in classes if name != default], _ABSENT)
     others = [name for name in classes if name not in (former, absent, default)]
-    is_plain = len(others) == 1 and _find_class([default], _SILENT + _ABSENT)
+    is_plain = len(others) == 1 and (
+        _find_class([default], _SILENT + _ABSENT)
+        or (len(classes) == 2 and _find_by_word({default: classes[default]}, _SILENT + _ABSENT))
+    )
     present = others[0] if is_plain else _find_class(classes, _PRESENT)
     if present is None:
         return {}
@@ -222,6 +230,11 @@ def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, s
 
 def _find_class(classes: Iterable[str], names: Iterable[str]) -> str | None:
     return next((own for name in names for own in classes if _is_named(own, name)), None)
+
+
+def _find_by_word(classes: Mapping[str, Iterable[str]], names: Iterable[str]) -> str | None:
+    owners = {word.lower(): own for own, words in classes.items() for word in words}
+    return next((owners[name] for name in names if name in owners), None)
 
 
 def _is_named(own: str, name: str) -> bool:

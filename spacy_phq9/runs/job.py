@@ -24,5 +24,7 @@ class Job(Generic[R]):
     #: Makes a record from what msgpack gives back, in which tuples have become lists.
     restore: Callable[[Any], R] = lambda record: record
     device: str = "cpu"
+    #: What the user calls the texts.
+    unit: str = "posts"
     #: Whatever changes the records and is not in the pipeline's config or bytes.
     settings: dict[str, Any] = field(default_factory=dict)

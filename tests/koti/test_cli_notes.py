@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from spacy_phq9 import Phq9Error, classify_notes, load_classifier
 from spacy_phq9.cli import app
-from spacy_phq9.cli.note_tables import print_notes, print_training
-from spacy_phq9.training.koti import train_notes
+from spacy_phq9.cli.note_tables import print_metrics, print_notes, print_training
+from spacy_phq9.training.koti import evaluate_notes, train_notes
 
 NOTES = [
     {"id": "a", "ward": "3", "text": "HABITS: Denies tobacco. Her father smokes.", "label": "no"},
@@ -55,6 +55,28 @@ def test_a_private_table_from_a_users_task():
     assert "affirmed" in rows[1]["evidence"] and "wound" not in Path("o.csv").read_text()
 
 
+def test_a_task_with_no_rule_says_what_a_silent_note_gets():
+    task = 'template = "[MASK]"\nkeywords = ["wound"]\nclasses = ["mild", "severe"]'
+    Path("t.toml").write_text(task)
+    result = CliRunner().invoke(app, "notes classify in.jsonl --task t.toml --model lm")
+    assert "silent note is 'severe'" in result.stderr
+
+
+def test_a_kept_label_stands_beside_the_prediction():
+    rows = run("classify in.jsonl --task pvd --model lm --keep label")
+    assert [row["given_label"] for row in rows] == [note["label"] for note in NOTES]
+    assert {row["label"] for row in rows} == {"unmentioned"}
+
+
+def test_evaluate_scores_predictions_against_labels():
+    notes = [("He has PVD.", "yes"), ("Cold feet.", "Yes"), ("All is well.", "unmentioned")]
+    Path("in.csv").write_text("text,truth\n" + "\n".join(map(",".join, notes)))
+    (report,) = run("evaluate in.csv --task pvd --model lm --label-column truth")
+    assert (report["notes"], report["precision"], report["recall"]) == (3, 1, 0.5)
+    assert report["classes"]["yes"]["predicted"] == {"yes": 1, "unmentioned": 1}
+    assert report["classes"]["unmentioned"]["precision"] == 0.5
+
+
 def test_train_then_classify():
     command = "train --example --task smoking --model lm --epochs 1 --layers 1 -o deep/out"
     (report,) = run(f"{command} --shots 8 --runs 2")
@@ -82,7 +104,9 @@ def test_train_then_classify():
         ("classify in.jsonl --task pvd --insertion kotti", "Unknown insertion 'kotti'"),
         ("classify in.jsonl --task pvd --model lm --encoder lm", "no trained task"),
         ("classify in.jsonl --task pvd -o in.jsonl", "would replace an input"),
-        ("classify in.jsonl --task pvd --keep label", "its own 'label'"),
+        ("classify in.jsonl --task pvd --keep evidence", "its own 'evidence'"),
+        ("evaluate in.jsonl --task pvd --label-column truth", "No note has a label"),
+        ("evaluate in.jsonl --task pvd --model lm", "Note 1 has the label 'no'"),
         ("classify in.jsonl --task pvd --show-prompts --no-text", "--no-text forbids"),
         ("train in.jsonl --task pvd -o lm", "holds more than a trained task"),
         ("train in.jsonl --task pvd -o in.jsonl", "holds more than a trained task"),
@@ -102,8 +126,10 @@ def test_the_terminals_tables(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "160")
     nlp = load_classifier("smoking", encoder="lm")
     print_notes(classify_notes(NOTES, nlp=nlp, prompts=True))
+    print_metrics(evaluate_notes(NOTES, nlp))
     print_training(train_notes(NOTES, nlp, shots=3))
     shown = capsys.readouterr().out
     assert 'relative in HABITS: "Her father smokes."' in shown
     assert all(words in shown for words in ("no keyword", "[bold]daily", "[MASK]", "held-out"))
+    assert "as current" in shown and "macro mean" in shown
     assert "\x1b[2J" not in shown

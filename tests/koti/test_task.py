@@ -133,3 +133,14 @@ def test_a_bad_file_is_named(tmp_path, content, message):
 def test_keywords_match_words_and_stated_prefixes(keyword, text, found):
     matches = KeywordMatcher([keyword], case_sensitive=["PAD"])(text)
     assert [text[start:end] for start, end, _ in matches] == found
+
+
+def test_label_words_tell_which_class_is_absence_when_names_do_not():
+    classes = {"0": ["No"], "1": ["Yes"]}
+    task = load_task({"template": "[MASK]", "keywords": ["asthma"], "classes": classes})
+    assert [task.decide(found) for found in ([], ["denied"], ["affirmed"])] == ["0", "0", "1"]
+
+
+def test_a_list_in_one_string_is_refused():
+    with pytest.raises(Phq9Error, match="'keywords' is not a list"):
+        load_task({"template": "[MASK]", "keywords": "asthma, wheeze", "classes": ["yes", "no"]})

@@ -48,16 +48,17 @@ def print_training(training: "Training") -> None:
 
 def print_metrics(metrics: "NoteMetrics") -> None:
     how = "Trained" if metrics.trained else "Zero-shot"
-    caption = f"{how}. Each 'as' column counts the notes that were given that class."
-    given = (f"as {name}" for name in metrics.classes)
-    table = make_table("label", "notes", "precision", "recall", "F1", *given, caption=caption)
+    table = make_table("label", "notes", "precision", "recall", "F1", caption=f"{how}.")
+    confusion = make_table("label", *(f"as {name}" for name in metrics.classes))
     for name, row in metrics.classes.items():
         scores = (f"{score:.2f}" for score in (row.precision, row.recall, row.f1))
-        table.add_row(_plain(name), str(row.notes), *scores, *map(str, row.predicted.values()))
+        table.add_row(_plain(name), str(row.notes), *scores)
+        confusion.add_row(_plain(name), *map(str, row.predicted.values()))
     if len(metrics.classes) > 2:
         means = (f"{score:.2f}" for score in (metrics.precision, metrics.recall, metrics.f1))
         table.add_row("macro mean", str(metrics.notes), *means, style="bold")
     print_table(table)
+    print_table(confusion)
 
 
 def _describe_note(row: NoteResult) -> list[Text]:

@@ -1,13 +1,14 @@
 import json
 import random
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from spacy_phq9.cli import app
-from spacy_phq9.runs.symptoms import make_job
+from spacy_phq9.runs import symptoms
 from spacy_phq9.users import workers
 
 TEXTS = [
@@ -18,6 +19,13 @@ TEXTS = [
     "My sister has no appetite.",
     "",
 ]
+_load_once = cache(symptoms._load)
+
+
+@pytest.fixture(autouse=True)
+def shared_pipelines(monkeypatch):
+    """Loading costs more than these small runs do."""
+    monkeypatch.setattr(symptoms, "_load", _load_once)
 
 
 @pytest.fixture
@@ -60,4 +68,4 @@ def phq9():
 
 @pytest.fixture
 def job(rules):
-    return replace(make_job(), load=lambda device: rules)
+    return replace(symptoms.make_job(), load=lambda device: rules)

@@ -1,14 +1,14 @@
 import os
 import signal
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from transformers import BertConfig, BertForMaskedLM
 
 from spacy_phq9 import Phq9Error
-from spacy_phq9.corpus.source import Source
+from spacy_phq9.runs import symptoms
 from spacy_phq9.runs.cluster import connect
-from spacy_phq9.runs.engine import Engine, start_run
 from spacy_phq9.users import workers
 
 pytestmark = [
@@ -25,11 +25,14 @@ def chunk_size():
 @pytest.fixture(scope="module", autouse=True)
 def cluster():
     """A private Ray, started as `--engine ray` starts one. The tests' runs then share it."""
-    with connect(cpus=2):
-        import ray
+    with pytest.MonkeyPatch.context() as patch:
+        # Ray lowers its workers' priority, so any other busy process would starve them.
+        patch.setenv("RAY_worker_niceness", "0")
+        with connect(cpus=2):
+            import ray
 
-        scratch = Path(ray._private.worker._global_node.temp_dir)
-        yield ray
+            scratch = Path(ray._private.worker._global_node.temp_dir)
+            yield ray
     assert not scratch.exists()
 
 
@@ -46,36 +49,52 @@ def test_it_listens_only_on_loopback_and_runs_no_usage_reporter(cluster):
     assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
 
 
-def test_ray_gives_the_local_engines_bytes(phq9):
-    phq9("score -o local.jsonl", "en_phq9")
-    phq9("score -o ray.jsonl --engine ray --workers 2", "en_phq9")
+def assert_same_bytes(phq9, command, model):
+    phq9(f"{command} --limit 30 -o local.jsonl", model)
+    phq9(f"{command} --limit 30 -o ray.jsonl --engine ray", model)
     assert Path("ray.jsonl").read_bytes() == Path("local.jsonl").read_bytes()
 
 
-def test_a_killed_worker_is_replaced_and_a_failed_run_resumes(job, folder):
-    source, output, log = Source(["a.jsonl", "b.jsonl"]), Path("out.jsonl"), folder / "log"
+def test_score_gives_the_local_engines_bytes(phq9):
+    assert_same_bytes(phq9, "score", "en_phq9")
+
+
+def test_notes_give_the_local_engines_bytes(phq9):
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "yes", "no", "zeppelin"]
+    config = BertConfig(
+        vocab_size=len(pieces), hidden_size=8, num_hidden_layers=1, num_attention_heads=1
+    )
+    BertForMaskedLM(config).save_pretrained("lm")
+    Path("lm/vocab.txt").write_text("\n".join(pieces))
+    task = 'template = "[MASK]"\nkeywords = ["zeppelin"]\nclasses = ["yes", "no"]'
+    Path("task.toml").write_text(task)
+    assert_same_bytes(phq9, "notes classify --task task.toml", "lm")
+    assert '"keyword_found": true' in Path("ray.jsonl").read_text()
+
+
+def test_symptoms_survive_a_killed_worker_and_a_failed_run_resumes(phq9, folder, monkeypatch):
+    log, real_find = folder / "log", symptoms._find
 
     def find(nlp, texts):
-        if len(texts) == 10:
-            raise KeyError("I hate myself.")
         with log.open("a") as file:
             print(os.getpid(), id(nlp), file=file)
-        if len(log.read_text().splitlines()) == 2:
+        if len(texts) == 10:
+            raise KeyError("I hate myself.")
+        with suppress(FileExistsError):
+            (folder / "killed").touch(exist_ok=False)
             os.kill(os.getpid(), signal.SIGKILL)
-        return job.find(nlp, texts)
+        return real_find(nlp, texts)
 
-    failing, engine = replace(job, find=find), Engine(ray=True, workers=1)
-    with (
-        pytest.raises(Phq9Error, match="met KeyError") as error,
-        start_run(failing, source, output, engine=engine) as run,
-    ):
-        list(run)
-    assert "hate" not in str(error.value)
-    first, killed, *_, replacement = log.read_text().splitlines()
-    assert first == killed != replacement
+    with monkeypatch.context() as patch, pytest.raises(Phq9Error, match="met KeyError") as error:
+        patch.setattr(symptoms, "_find", find)
+        phq9("symptoms -o ray.jsonl --engine ray --workers 2")
+    assert "hate" not in str(error.value) and Path("killed").exists()
+    pipelines = {tuple(line.split()) for line in log.read_text().splitlines()}
+    assert len(pipelines) == len(dict(pipelines)) > 1  # One for each process.
 
-    with start_run(job, source, output) as resumed, start_run(job, source) as whole:
-        assert resumed.reused == 2 and list(resumed) == list(whole)
+    assert "Reusing 2 of 3" in phq9("symptoms -o ray.jsonl")
+    phq9("symptoms -o local.jsonl")
+    assert Path("ray.jsonl").read_bytes() == Path("local.jsonl").read_bytes()
 
 
 def test_cuda_needs_a_gpu_in_the_cluster(phq9, cluster):

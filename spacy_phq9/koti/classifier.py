@@ -39,20 +39,21 @@ class PromptClassifier(Stored):
         self.device = get_torch_default_device()
         # A mistake shows now, unless the task is yet to come from a saved pipeline.
         if isinstance(self.splitter.get_state()["task"], dict):
-            self.model  # noqa: B018
+            self.note_model  # noqa: B018
 
     @property
     def task(self) -> Task:
         return self.splitter.task
 
+    # Not "model": spaCy looks for that on every new component, before its state is loaded.
     @cached_property
-    def model(self) -> NoteModel:
+    def note_model(self) -> NoteModel:
         _use_one_thread_in_workers()
         return NoteModel(self.task, self.settings, self.device, self.learned)
 
     def set_learned(self, learned: Learned | None) -> None:
         """Take what training gave, or with `None` go back to zero-shot."""
-        self.model = NoteModel(self.task, self.settings, self.device, learned)
+        self.note_model = NoteModel(self.task, self.settings, self.device, learned)
         self.learned = learned
 
     def __call__(self, doc: Doc) -> Doc:
@@ -60,7 +61,7 @@ class PromptClassifier(Stored):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            readings = [self.model.prepare(doc.text, self._get_mentions(doc)) for doc in docs]
+            readings = [self.note_model.prepare(doc.text, self._get_mentions(doc)) for doc in docs]
             for doc, findings in zip(docs, self.predict(readings), strict=True):
                 attrs = {"findings": findings, "show_prompts": self.prompts}
                 doc.spans[f"koti_{self.task.name}"].attrs.update(attrs)
@@ -68,11 +69,11 @@ class PromptClassifier(Stored):
 
     def prepare(self, text: str) -> Reading:
         """Find a text's keywords and make its prompts, with no Doc."""
-        return self.model.prepare(text, self.splitter.find(text))
+        return self.note_model.prepare(text, self.splitter.find(text))
 
     def predict(self, readings: Sequence[Reading]) -> list[NoteFindings]:
         _use_one_thread_in_workers()
-        return self.model.predict(readings)
+        return self.note_model.predict(readings)
 
     def get_state(self) -> dict[str, Any]:
         return self.splitter.get_state() | {"learned": self.learned and vars(self.learned)}
@@ -83,7 +84,7 @@ class PromptClassifier(Stored):
 
     def __getstate__(self) -> dict[str, Any]:
         # The pretrained model is loaded by name, or shared, wherever the pickle is opened.
-        return {name: value for name, value in vars(self).items() if name != "model"}
+        return {name: value for name, value in vars(self).items() if name != "note_model"}
 
     def _get_mentions(self, doc: Doc) -> Sequence[KeywordMention]:
         name = self.task.name

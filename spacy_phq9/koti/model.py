@@ -23,6 +23,9 @@ from .windows import ContextRule, Counts, choose_windows
 _FIRST_TRUST = 0.25
 # The number of training notes that takes it half way.
 _TRUST_NOTES = 50
+# The least chance that the model can give a window's class. A class that a few examples happen to
+# lack would otherwise sink so far that no rule could bring it back.
+_FLOOR = 1e-3
 # The task's default class weighs as much as this many labelled notes with no keyword.
 _DEFAULT_NOTES = 5
 
@@ -113,7 +116,8 @@ class NoteModel:
         classes, logits = list(self.task.classes), logits.cpu().double()
         labels: dict[int, str] = {}
         if reading.windows:
-            chances = self.rule.expect(reading.windows) * (self.trust * logits).softmax(-1).numpy()
+            opinions = (logits.exp().numpy() + _FLOOR) ** self.trust
+            chances = self.rule.expect(reading.windows) * opinions
             chances /= chances.sum(1, keepdims=True)
             scores = self.rule.pool(reading.windows, chances)
             for window, best in zip(reading.windows, chances.argmax(1), strict=True):

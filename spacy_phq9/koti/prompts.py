@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import Phq9Error
 from .mentions import KeywordMention
-from .results import Offsets
+from .results import Bounds
 from .task import MASK
 
 # The most tokens of a section's header that a window holds.
@@ -18,7 +18,7 @@ _MAX_HEADER = 8
 class Prompt:
     ids: tuple[int, ...]
     #: What the ids spell: pieces of the note, and strings of ours between them.
-    parts: list[Offsets | str]
+    parts: list[Bounds | str]
 
     def holds(self, mention: KeywordMention) -> bool:
         pieces = (part for part in self.parts if not isinstance(part, str))
@@ -133,7 +133,7 @@ class PromptBuilder:
 
     def _join(self, note: Tokens, *pieces: range | Prompt) -> Prompt:
         ids = list(self.tokenizer.opening)
-        parts: list[Offsets | str] = []
+        parts: list[Bounds | str] = []
         for piece in pieces:
             if isinstance(piece, Prompt):
                 ids += piece.ids

@@ -6,15 +6,15 @@ from typing import Any, TypedDict
 from ..users.posts import Post
 
 #: The start and end of some characters of a note.
-Offsets = list[int]
+Bounds = list[int]
 
 
 class MentionFindings(TypedDict):
-    sentence: Offsets
-    keyword: Offsets
+    sentence: Bounds
+    keyword: Bounds
     context: str
-    cue: Offsets | None
-    section: Offsets | None
+    cue: Bounds | None
+    section: Bounds | None
     label: str | None
 
 
@@ -28,7 +28,7 @@ class NoteFindings(TypedDict):
     trained: bool
     evidence: list[MentionFindings]
     #: Each prompt is pieces of the note, and strings of ours between them.
-    prompts: list[list[Offsets | str]]
+    prompts: list[list[Bounds | str]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,7 +79,7 @@ class NoteResult:
 def quote_findings(text: str, findings: NoteFindings, *, prompts: bool) -> dict[str, Any]:
     """A row's fields, but for its id, with the note's words in place of offsets."""
 
-    def quote(offsets: Offsets | None) -> str | None:
+    def quote(offsets: Bounds | None) -> str | None:
         return text[offsets[0] : offsets[1]] if offsets else None
 
     evidence = [

@@ -71,7 +71,7 @@ def test_tasks_share_one_model(host, expected):
         "depression": False,
         "asthma": True,
     }
-    networks = [pipe.model.network for _, pipe in host.pipeline]
+    networks = [pipe.note_model.network for _, pipe in host.pipeline]
     assert len({network.get_input_embeddings().weight.data_ptr() for network in networks}) == 1
     assert host.make_doc(TEXTS[0])._.koti is None
 
@@ -89,7 +89,11 @@ def test_disk(host, expected, tmp_path):
 
 
 def test_bytes_and_pickle(host, expected):
-    copy = load_model_from_config(host.config).from_bytes(host.to_bytes())
+    copy = load_model_from_config(host.config)
+    assert not hasattr(
+        copy.get_pipe("asthma"), "model"
+    )  # spaCy asks, and the task is not there yet.
+    copy.from_bytes(host.to_bytes())
     assert summarize(map(copy, TEXTS)) == expected
     assert summarize(map(pickle.loads(pickle.dumps(host)), TEXTS)) == expected
 

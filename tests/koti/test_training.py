@@ -8,6 +8,7 @@ from random import Random
 import pytest
 import spacy
 import srsly
+import torch
 
 from spacy_phq9 import Phq9Error, classify_notes, load_classifier, train_notes
 from spacy_phq9.koti.settings import Recipe
@@ -17,7 +18,7 @@ from spacy_phq9.training.koti.metrics import Scores, score_labels, summarize
 
 # No rule gives these classes, so only the model can learn them.
 TASK = {"name": "grade", "template": "asthma: [MASK]", "keywords": ["asthma"]}
-TASK["classes"] = {"mild": "no", "severe": "yes"}
+TASK["classes"] = {"mild": "mild", "severe": "severe"}
 NOTES = [
     {"text": f"{who} has {grade} asthma{rest}.", "label": grade}
     for who in ("She", "He", "The patient")
@@ -40,10 +41,11 @@ def make_examples(labels):
 )
 def test_the_model_learns_what_no_rule_knows(request, insertion, name):
     nlp = load_classifier(TASK, encoder=request.getfixturevalue(name), insertion=insertion)
-    recipe = Recipe(learn_rate=1e-2, epochs=25, batch_size=8)
-    training = train_notes(NOTES, nlp, shots=8, recipe=recipe)
-    assert training.examples == {"mild": 4, "severe": 4}
-    assert (training.held_out.f1.mean, training.held_out.notes) == (1, 4)
+    # Random weights do not generalise, so each note that is held out has a twin that trains.
+    recipe = Recipe(learn_rate=5e-3, epochs=60, batch_size=22)
+    training = train_notes(NOTES * 2, nlp, shots=22, recipe=recipe)
+    assert training.examples == {"mild": 11, "severe": 11}
+    assert (training.held_out.f1.mean, training.held_out.notes) == (1, 2)
     results = classify_notes(NOTES, nlp=nlp)
     assert [(r.label, r.trained) for r in results] == [(note["label"], True) for note in NOTES]
 
@@ -69,6 +71,13 @@ def test_notes_with_no_keyword_teach_their_own_class(tiny_bert):
     assert nlp("Well.")._.koti["grade"]["label"] == "severe"
     train_notes([*NOTES, *[{"text": "Fine.", "label": "Mild"}] * 9], nlp, recipe=Recipe(layers=0))
     assert nlp("Well.")._.koti["grade"]["label"] == "mild"
+
+
+def test_a_few_examples_do_not_erase_a_class_that_they_lack(tiny_bert):
+    nlp = load_classifier("smoking", encoder=tiny_bert)
+    train_notes([{"text": "She smokes.", "label": "current"}], nlp, recipe=Recipe(epochs=1))
+    model, reading = nlp.get_pipe("koti").note_model, nlp.get_pipe("koti").prepare("Ex-smoker.")
+    assert model.conclude(reading, torch.tensor([[0.0, -30, -30, -30]]))["label"] == "past"
 
 
 def test_sampling():

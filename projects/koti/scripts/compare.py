@@ -132,7 +132,7 @@ def compare(args: argparse.Namespace) -> None:
         for own in list_draws(args, len(task.classes), len(notes)):
             cell = {"task": task.name, "data": data, **settings, "max_tokens": tokens, **own}
             if cell not in done:
-                rows = list(measure(classifier.model, examples, cell, recipe))
+                rows = list(measure(classifier.note_model, examples, cell, recipe))
                 srsly.write_jsonl(args.output, rows, append=True, append_new_line=False)
                 print(*cell.values(), f"F1 {rows[0]['f1']:.2f}", file=sys.stderr)
 

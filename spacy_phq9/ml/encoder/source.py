@@ -54,8 +54,8 @@ def find_model(name: str) -> Path:
             return Path(folder)
     raise Phq9Error(
         f"The encoder {name!r} is not a folder and could not be fetched from the Hugging Face hub."
-        " Check the name, or run 'phq9 download DIR' on a machine with a network and pass"
-        " '--encoder DIR'."
+        f" Check the name, or run 'phq9 download DIR --encoder {name}' on a machine with a network"
+        " and pass '--encoder DIR'."
     )
 
 

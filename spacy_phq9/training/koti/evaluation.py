@@ -49,7 +49,7 @@ def evaluate_notes(
     classifier = get_classifier(nlp, task)
     examples = read_examples(notes, classifier)
     truth = [example.label for example in examples]
-    predicted = predict_labels(classifier.model, examples)
+    predicted = predict_labels(classifier.note_model, examples)
     names = list(classifier.task.classes)
     scores = precision_recall_fscore_support(truth, predicted, labels=names, zero_division=0)
     table = confusion_matrix(truth, predicted, labels=names).tolist()

@@ -35,7 +35,7 @@ def read_examples(notes: Iterable[Any], classifier: PromptClassifier) -> list[Ex
             )
         labelled.append((note.text, label))
     if not labelled:
-        raise Phq9Error("There are no notes to train on. Give some, each with a text and a label.")
+        raise Phq9Error("There are no notes. Give some, each with a text and a label.")
     return [Example(classifier.prepare(text), label) for text, label in labelled]
 
 

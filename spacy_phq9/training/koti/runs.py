@@ -63,7 +63,7 @@ def train_notes(
     if runs < 1 or search < 0:
         raise Phq9Error("Ask for one run or more, and for no fewer than 0 trials of search.")
     classifier = get_classifier(nlp, task)
-    model, recipe = classifier.model, recipe or Recipe()
+    model, recipe = classifier.note_model, recipe or Recipe()
     examples = read_examples(notes, classifier)
     shots = len(examples) if shots is None else shots
     draws = [draw(examples, shots, sampling, Random(f"{seed} {run}")) for run in range(runs)]

@@ -51,7 +51,7 @@ def interrupt(job):
     """Leave the first chunk stored."""
     with pytest.raises(KeyboardInterrupt), start_run(job, Source(FILES), OUTPUT) as run:
         next(iter(run))
-        signal.raise_signal(signal.SIGINT)
+        raise KeyboardInterrupt
 
 
 def finish(job, **options):

@@ -10,10 +10,11 @@ vars:
   positive: "../../assets/goemotions"
   # Labelled texts, which are only scored. Spaces divide the sets. FILE@NAME takes one `split`.
   tests: "../../corpus/tune.jsonl@reddit"
-  # The paper's are "post", "google-bert/bert-base-uncased" and "float32", and it has no cap.
+  # The paper's are "post", "google-bert/bert-base-uncased", "float32" and 0.9, and it has no cap.
   unit: "sentence"
   encoder: "sentence-transformers/all-MiniLM-L6-v2"
   precision: "int8"
+  positive_weight: 0.5
   cap: 200
   epochs: 10
   sentiment_model: "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -22,7 +23,6 @@ vars:
   # These are the paper's.
   runs: 5
   l2: "0.1 0.01 0.001"
-  positive_weight: 0.9
   learn_rate: 0.01
   batch_size: 64
   patience: 5

@@ -31,7 +31,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Collection[Path]) -> N
 
 def check_kept(names: Iterable[str], row: type[Any]) -> None:
     """Refuse a kept column that one of the dataclass `row`'s own would hide."""
-    taken = {*(field.name for field in fields(row)), *SYMPTOMS, "self_harm_posts"}
+    taken = {field.name for field in fields(row)}
+    if "symptoms" in taken:
+        taken |= {*SYMPTOMS, "self_harm_posts"}
     for name in names:
         # A row's own id, user and time are those of the input, so nothing is lost.
         if name in taken - {"id", "user", "time", "kept"}:

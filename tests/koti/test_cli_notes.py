@@ -68,6 +68,12 @@ def test_a_kept_label_stands_beside_the_prediction():
     assert {row["label"] for row in rows} == {"unmentioned"}
 
 
+def test_a_kept_column_may_have_the_name_of_a_symptom():
+    Path("in.csv").write_text("text,mood\nAll is well.,calm\n")
+    (row,) = run("classify in.csv --task pvd --model lm --keep mood")
+    assert row["mood"] == "calm"
+
+
 def test_evaluate_scores_predictions_against_labels():
     notes = [("He has PVD.", "yes"), ("Cold feet.", "Yes"), ("All is well.", "unmentioned")]
     Path("in.csv").write_text("text,truth\n" + "\n".join(map(",".join, notes)))

@@ -6,6 +6,17 @@ from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
 
+from typer import Option
+
+
+def panel(title: str) -> Callable[..., Any]:
+    """Give a maker of options, which `--help` lists under this title."""
+
+    def option(help: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
+        return Option(*names, help=help, metavar=metavar, rich_help_panel=title, **settings)
+
+    return option
+
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter, and give `command` the dataclass."""

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,7 +18,7 @@ from ..runs.job import Job
 from ..users.posts import Post
 from . import options
 from .files import check_kept, check_outputs, choose_inputs, deliver
-from .groups import expand_groups
+from .groups import expand_groups, panel
 from .note_tables import print_metrics, print_notes, print_training
 from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
@@ -40,13 +39,8 @@ Files = Annotated[
 ]
 Example = Annotated[bool, Option("--example", help="Read the fictional notes that come with phq9.")]
 
-
-def _option(panel: str, help: str, metavar: str | None, *names: str, **settings: Any) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **settings)
-
-
-_model = partial(_option, "Model")
-_training = partial(_option, "Training")
+_model = panel("Model")
+_training = panel("Training")
 
 
 @dataclass(frozen=True)

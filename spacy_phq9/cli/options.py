@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from .groups import panel
+
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_MODEL = "Model"
+_model = panel("Model")
 
 Files = Annotated[
     list[Path] | None,
@@ -26,31 +28,21 @@ Output = Annotated[
     ),
 ]
 
-Model = Annotated[str, Option(help="'rules', a package name or a folder.", rich_help_panel=_MODEL)]
-Encoder = Annotated[
-    str | None, Option(help="The encoder's hub name or folder.", rich_help_panel=_MODEL)
-]
-Subject = Annotated[
-    str | None,
-    Option(
-        help="Whose symptoms count: 'writer' (posts) or 'patient' (clinical notes).",
-        rich_help_panel=_MODEL,
-    ),
-]
-Exact = Annotated[
-    bool, Option("--exact", help="Read every sentence, at full precision.", rich_help_panel=_MODEL)
-]
-Device = Annotated[str, Option(help="'cpu' or 'cuda'.", rich_help_panel=_MODEL)]
+Device = Annotated[str, _model("'cpu' or 'cuda'.")]
 
 
 @dataclass(frozen=True)
 class ModelOptions:
     """The arguments of `spacy_phq9.load`."""
 
-    model: Model = "en_phq9"
-    encoder: Encoder = None
-    subject: Subject = None
-    exact: Exact = False
+    model: Annotated[str, _model("'rules', a package name or a folder.")] = "en_phq9"
+    encoder: Annotated[str | None, _model("The encoder's hub name or folder.")] = None
+    subject: Annotated[
+        str | None, _model("Whose symptoms count: 'writer' (posts) or 'patient' (clinical notes).")
+    ] = None
+    exact: Annotated[bool, _model("Read every sentence, at full precision.", None, "--exact")] = (
+        False
+    )
     device: Device = "cpu"
 
     def load(self) -> "Language":

@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Annotated
 
 from ..errors import Phq9Error
 from ..users.columns import USUAL_NAMES, Columns, find_columns
 from ..users.privacy import Privacy, make_privacy
+from .groups import panel
 from .terminal import print_warning
 
 # The layouts of Reddit, X and eRisk have these beside the usual names.
 _OTHER_TEXTS = ("title", "full_text")
 _OTHER_IDS = ("id_str", "author_fullname", "permalink")
 
-
-def _option(name: str, help: str, **settings: Any) -> Any:
-    return Option(name, help=help, rich_help_panel="Privacy", **settings)
+_option = panel("Privacy")
 
 
 @dataclass(frozen=True)
@@ -25,13 +22,13 @@ class PrivacyOptions:
     """The arguments of `make_privacy`."""
 
     pseudonymize: Annotated[
-        bool, _option("--pseudonymize", "Replace user and post ids by hashes, under a fresh key.")
+        bool,
+        _option("Replace user and post ids by hashes, under a fresh key.", None, "--pseudonymize"),
     ] = False
     key_file: Annotated[
-        Path | None,
-        _option("--key-file", "Hash them under this key, the same in every run.", metavar="FILE"),
+        Path | None, _option("Hash them under this key, the same in every run.", "FILE")
     ] = None
-    no_text: Annotated[bool, _option("--no-text", "Keep every quotation out.")] = False
+    no_text: Annotated[bool, _option("Keep every quotation out.", None, "--no-text")] = False
 
     @property
     def files(self) -> list[Path]:

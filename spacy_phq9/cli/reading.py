@@ -2,26 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Annotated
 
 from ..corpus.files import Paths
 from ..corpus.source import Source
 from ..errors import Phq9Error
 from ..users.columns import Columns
+from .groups import panel
 from .terminal import print_note
 
-_COLUMNS = "Columns (found by their usual names, unless named here)"
-
-
-def _column(help: str, metavar: str = "COLUMN") -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel=_COLUMNS)
-
-
-def _reading(help: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading", **settings)
+_columns = panel("Columns (found by their usual names, unless named here)")
+_column = partial(_columns, metavar="COLUMN")
+_reading = panel("Reading")
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,7 @@ class ReadOptions:
     id_column: Annotated[str | None, _column("The id of a post or note.")] = None
     time_column: Annotated[str | None, _column("When it was written.")] = None
     time_format: Annotated[
-        str | None, _column("As '%d/%m/%Y' or 'excel', for times neither ISO nor epoch.", "FORMAT")
+        str | None, _columns("As '%d/%m/%Y' or 'excel', for times neither ISO nor epoch.", "FORMAT")
     ] = None
     label_column: Annotated[str | None, _column("The label of a user or a note.")] = None
     keep: Annotated[list[str] | None, _column("Carry this to the output. Repeatable.")] = None

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 from ..corpus.source import Source
 from ..corpus.writers import check_output
 from ..errors import Phq9Error
@@ -19,14 +17,13 @@ from ..runs.engine import Engine, Run, start_run
 from ..runs.job import Job, R
 from ..runs.manifest import get_manifest_path, write_manifest
 from ..users.privacy import Privacy
+from .groups import panel
 from .reading import report_counts
 from .terminal import print_note, show_progress
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
-
-def _option(help: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel="Running", **settings)
+_option = panel("Running")
 
 
 @dataclass(frozen=True)

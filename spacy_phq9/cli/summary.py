@@ -3,21 +3,18 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
-
-from typer import Option
+from typing import TYPE_CHECKING, Annotated, cast
 
 from ..corpus.records import read_records
 from ..errors import Phq9Error
 from ..users.assessments import NAMES, Assessments, add_assessment
 from ..users.results import Reading
+from .groups import panel
 
 if TYPE_CHECKING:
     from ..users.summary import Settings
 
-
-def _option(help: str, metavar: str, **settings: Any) -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Users", **settings)
+_option = panel("Users")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from ..cohorts.design import SPLITS, Basis, Design
 from ..corpus.writers import check_output, write_results
 from ..errors import Phq9Error
+from ..runs.manifest import get_manifest_path, write_run_file
 from ..users.privacy import make_privacy
 from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
@@ -57,14 +58,14 @@ def cohort(
     )
     source = reading.open(files)
     privacy = PrivacyOptions(pseudonymize=True, key_file=key_file)
-    check_output(output, [*source.files, *privacy.files])
+    inputs = [*source.files, *privacy.files]
+    check_output(output, inputs)
+    check_output(get_manifest_path(output), inputs, [".json"])
     # `no_text` only spares the advice to use a flag that this command lacks.
     key = make_privacy(True, privacy.read_key(source.columns), no_text=True, warn=print_warning).key
 
     from ..cohorts.building import Cohort
-    from ..runs.manifest import get_manifest_path, write_run_file
 
-    check_output(get_manifest_path(output), [*source.files, *privacy.files], [".json"])
     drawn = Cohort(source, design, key=key)
     write_results(drawn, output)
     counts = drawn.counts

@@ -14,7 +14,7 @@ from ..users.columns import Columns
 from . import options
 from .files import choose_inputs
 from .reading import ReadOptions, report_counts
-from .terminal import print_note, show_progress
+from .terminal import print_note, print_warning, show_progress
 
 
 def weak_label(
@@ -88,4 +88,4 @@ def weak_label(
     print_note(f"Wrote {output}: {made}")
     lacking = [s for s in SYMPTOMS if not any(e.labels[s] for e in examples)]
     if lacking and "pattern" in heuristics:
-        print_note(f"Warning: No positive example of {', '.join(lacking)}. Give more posts.")
+        print_warning(f"No positive example of {', '.join(lacking)}. Give more posts.")

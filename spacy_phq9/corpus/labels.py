@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from ..errors import Phq9Error
@@ -45,12 +45,9 @@ def find_label_kind(source: Source | Paths) -> Literal["symptoms", "users"] | No
     return None
 
 
-def read_labelled_texts(source: Source | Paths, *, split: str | None = None) -> list[LabelledText]:
-    """Read texts with a `labels` object, a `shown` list, or a column for each symptom.
-
-    With `split`, only the rows that have it in their `split` column.
-    """
-    source = _open(source, split)
+def read_labelled_texts(source: Source | Paths) -> list[LabelledText]:
+    """Read texts with a `labels` object, a `shown` list, or a column for each symptom."""
+    source = _open(source)
     texts = []
     for record, post in source.read_rows():
         try:
@@ -67,9 +64,9 @@ def read_labelled_texts(source: Source | Paths, *, split: str | None = None) -> 
     return texts
 
 
-def read_user_labels(source: Source | Paths, *, split: str | None = None) -> dict[str, bool]:
+def read_user_labels(source: Source | Paths) -> dict[str, bool]:
     """Whether each user is a case, from their posts. A user with no label is left out."""
-    source = _open(source, split)
+    source = _open(source)
     labels: dict[str, bool] = {}
     for record, post in source.read_rows(by_user=True):
         # Even with `skip_bad`, since a later read for the posts would not pass over this one.
@@ -86,10 +83,8 @@ def collect_user_labels(posts: Iterable[Post]) -> dict[str, bool]:
     return _check_any(labels)
 
 
-def _open(source: Source | Paths, split: str | None = None) -> Source:
-    if not isinstance(source, Source):
-        return Source(source, split=split)
-    return source if split is None else replace(source, split=split)
+def _open(source: Source | Paths) -> Source:
+    return source if isinstance(source, Source) else Source(source)
 
 
 def _add_user_label(labels: dict[str, bool], post: Post) -> None:

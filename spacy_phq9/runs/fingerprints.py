@@ -48,7 +48,6 @@ def fingerprint_model(nlp: "Language", job: Job) -> str:
         [
             job.name,
             job.device,
-            job.settings,
             [version(name) for name in LIBRARIES],
             nlp.config.to_str(),
             hashlib.sha256(nlp.to_bytes(exclude=["vocab"])).hexdigest(),

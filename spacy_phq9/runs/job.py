@@ -1,7 +1,7 @@
 """What a run does to each text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -26,5 +26,3 @@ class Job(Generic[R]):
     device: str = "cpu"
     #: What the user calls the texts.
     unit: str = "posts"
-    #: Whatever changes the records and is not in the pipeline's config or bytes.
-    settings: dict[str, Any] = field(default_factory=dict)

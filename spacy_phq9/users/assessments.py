@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import Phq9Error
 from .columns import USUAL_NAMES, find_columns
+from .posts import iter_frame
 from .timeline import WINDOW_DAYS
 from .times import parse_time
 
@@ -26,7 +27,7 @@ NAMES = {
 def make_assessments(records: Any) -> Assessments:
     """From dictionaries or a pandas data frame, with a user, a date and a total in each row."""
     if hasattr(records, "itertuples"):
-        records = records.astype(object).where(records.notna(), None).to_dict("records")
+        records = iter_frame(records)
     assessments: Assessments = {}
     for position, record in enumerate(records if isinstance(records, Iterable) else [records]):
         try:

@@ -38,7 +38,7 @@ def iter_posts(records: Iterable[Any], *, by_user: bool) -> Iterator[Post]:
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         raise Phq9Error("Pass a list of records, such as [{'user': ..., 'text': ...}].")
     if hasattr(records, "itertuples"):
-        records = _iter_frame(records)
+        records = iter_frame(records)
     columns = Columns()
     for position, record in enumerate(records):
         try:
@@ -103,7 +103,8 @@ def has_surrogates(text: str) -> bool:
     return False
 
 
-def _iter_frame(frame: Any) -> Iterator[dict[str, Any]]:
+def iter_frame(frame: Any) -> Iterator[dict[str, Any]]:
+    """The rows of a pandas data frame, with `None` for what is missing."""
     if not frame.columns.is_unique:
         raise Phq9Error("Two columns of the data frame have the same name. Rename one.")
     names = list(frame.columns)

@@ -17,11 +17,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..errors import Phq9Error
 from ..scratch import make_scratch
 from .posts import Post
+from .scored import Findings
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-    from .findings import Findings
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -40,7 +39,7 @@ _talking = threading.Lock()
 
 def run_pipeline(
     nlp: "Language", posts: Iterable[Post], workers: int
-) -> Iterator[tuple[Post, "Findings"]]:
+) -> Iterator[tuple[Post, Findings]]:
     from .findings import find_symptoms
 
     tasks = ((chunk, [post.text for post in chunk]) for chunk in make_chunks(posts))

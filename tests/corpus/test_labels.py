@@ -24,14 +24,14 @@ def test_labelled_texts(save, name, content, rest):
 
 def test_splits_and_bad_labels(save):
     path = save("a.csv", "text,sleep,split\na,1,test\nb,maybe,train\n")
-    assert [text.text for text in read_labelled_texts(path, split="test")] == ["a"]
+    assert [text.text for text in read_labelled_texts(Source(path, split="test"))] == ["a"]
     with pytest.raises(Phq9Error, match="line 3: The value of 'sleep'"):
         read_labelled_texts(path)
     source = Source(path, skip_bad=True)
     assert len(read_labelled_texts(source)) == 1
     assert source.counts == Counts(rows=2, posts=1, bad=1)
     with pytest.raises(Phq9Error, match="No row has 'dev'"):
-        read_labelled_texts(path, split="dev")
+        read_labelled_texts(Source(path, split="dev"))
     with pytest.raises(Phq9Error, match=r"line 3: .*totals"):
         read_labelled_texts(save("a.csv", "text,sleep\na,1\nTotal,1\n"))
     with pytest.raises(Phq9Error, match="unknown symptom"):

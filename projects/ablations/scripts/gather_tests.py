@@ -8,6 +8,7 @@ from recipes import MIN_POSITIVES, TESTS, get_labels
 
 from spacy_phq9 import Phq9Error
 from spacy_phq9.corpus.labels import read_labelled_texts
+from spacy_phq9.corpus.source import Source
 
 
 def main(tests: list[str]) -> None:
@@ -18,7 +19,7 @@ def main(tests: list[str]) -> None:
         name = Path(path).stem + (f" ({split})" if split else "")
         if name in sets:
             raise Phq9Error(f"Two test sets are named {name!r}. Rename one of the files.")
-        texts = read_labelled_texts(path, split=split)
+        texts = read_labelled_texts(Source(path, split=split))
         sets[name] = [{"text": t.text, "labels": t.labels, "split": name} for t in texts]
         if not ((get_labels(sets[name]) == 1).sum(axis=0) >= MIN_POSITIVES).any():
             raise Phq9Error(f"{test}: No symptom has {MIN_POSITIVES} positives. Label more texts.")

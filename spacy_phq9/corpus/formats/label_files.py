@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from ...errors import Phq9Error
@@ -23,7 +24,7 @@ def is_label_file(path: Path, encoding: str) -> bool:
         return False
     # By the first lines alone, so that a slip further down is reported.
     lines = (line for line in read_lines(path, encoding) if line.strip())
-    first = [line for line, _ in zip(lines, range(2), strict=False)]
+    first = list(islice(lines, 2))
     return bool(first) and all(map(_LABEL_LINE.fullmatch, first))
 
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import torch
 from spacy.util import minibatch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from ...errors import Phq9Error
-from ...ml.encoder.source import find_model
+from ...ml.encoder.source import find_model, quiet_transformers
 
 _BATCH_SIZE = {"cpu": 16, "cuda": 128}
 _MAX_PIECES = 512
@@ -43,21 +42,15 @@ class SentimentModel:
         return [self._known[text] for text in texts]
 
     def _load(self, name: str) -> None:
-        verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
         try:
-            folder = find_model(name)
-            self.tokenizer = AutoTokenizer.from_pretrained(folder)
-            model = AutoModelForSequenceClassification.from_pretrained(folder)
+            with quiet_transformers():
+                folder = find_model(name)
+                self.tokenizer = AutoTokenizer.from_pretrained(folder)
+                model = AutoModelForSequenceClassification.from_pretrained(folder)
         except (Phq9Error, OSError, ValueError):
             raise Phq9Error(
                 f"The sentiment model {name!r} could not be loaded. Give a hub name, or a folder"
                 " with config.json, model.safetensors and a tokenizer, or switch the 'sentiment'"
                 " filter off."
             ) from None
-        finally:
-            logging.set_verbosity(verbosity)
-            if bars:
-                logging.enable_progress_bar()
         self.model = model.float().to(self.device).eval()

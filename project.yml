@@ -75,7 +75,7 @@ commands:
     help: "Train the user model on simulated timelines."
     script:
       - "${vars.build} --gpu-id ${vars.gpu_id} users training/gated training/pipeline corpus ${vars.user_posts} ${vars.users}"
-    deps: [training/gated, configs/users.cfg]
+    deps: [training/gated, configs/users.cfg, configs/users/vectors_monotone.cfg]
     outputs: [training/pipeline]
 
   - name: evaluate

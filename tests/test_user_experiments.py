@@ -121,6 +121,12 @@ def test_symptoms_transfer_where_a_topic_does_not(project):
     assert within == 1 > transferred
 
 
+def test_the_choice_ranks_the_methods(project):
+    best, *_, worst = read_rows(project / "metrics/choice.md")[2:7]
+    assert best[1].startswith("1.000") and best[2].startswith("0.000")
+    assert float(worst[2].split()[0]) >= 0.5
+
+
 def test_only_the_symptom_that_was_read_contributes(project):
     rows = read_rows(project / "metrics/symptoms.md")[2:11]
     drops = {symptom.strip("`"): float(f1.split()[0]) for symptom, f1, _ in rows}

@@ -42,8 +42,8 @@ class UserOptions:
     method: Annotated[
         str | None,
         _for_users(
-            "pattern_threshold, pattern_cnn, scores, vectors, plus, unconstrained or a .cfg file."
-            " By default, that of the shipped model.",
+            "pattern_threshold, pattern_cnn, scores, vectors, plus, unconstrained,"
+            " scores_monotone (the default), vectors_monotone (as shipped) or a .cfg file.",
             "NAME",
         ),
     ] = None

@@ -111,6 +111,15 @@ def get_skipped(doc: Doc) -> list[int]:
     return list(_attrs(doc, SENTENCES).get("skipped", ()))
 
 
+def set_pooled(doc: Doc, values: bytes) -> None:
+    """Record what a user model needs beyond the nine scores, as little-endian float32."""
+    _attrs(doc, SENTENCES)["pooled"] = values
+
+
+def get_pooled(doc: Doc) -> bytes | None:
+    return _attrs(doc, SENTENCES).get("pooled")
+
+
 def _make_passage(text: str, bounds: Iterable[tuple[int, int]]) -> Passage:
     return Passage(text, [Sentence(i, j, normalize(text[i:j])) for i, j in bounds])
 

@@ -18,7 +18,14 @@ from ..ml.encoder import layer  # noqa: F401 (registers the architecture)
 from ..ml.encoder.source import DEFAULT_ENCODER
 from ..ml.heads import get_row_width, pool_sentences, read_sentences
 from ..symptoms import SYMPTOMS, THRESHOLD, check_subject
-from .annotations import get_mentions, get_passage, get_skipped, set_mentions, set_skipped
+from .annotations import (
+    get_mentions,
+    get_passage,
+    get_skipped,
+    set_mentions,
+    set_pooled,
+    set_skipped,
+)
 from .chunks import chunk_by_length
 from .evidence import FEATURES, HEADS_ALONE, rule_mentions, weigh
 from .inputs import get_inputs
@@ -30,9 +37,6 @@ _TRAINING_CHUNK_SIZE = 4_000
 # Quantisation moves a logit a little, either way. Self-harm gets the benefit of that doubt.
 _SELF_HARM_MARGIN = 0.25
 _MAX_KNOWN = 20_000
-
-#: The key of `Doc.user_data` for the features that a user model needs beyond the nine scores.
-FEATURES_KEY = "phq9_features"
 
 #: A Doc's number of sentences, and the text of each one that is to be read.
 _Inputs = tuple[int, dict[int, str]]
@@ -141,7 +145,8 @@ class SymptomHeads(MultiLabel_TextCategorizer):
         for doc, rows in zip(docs, scores, strict=True):
             logits = rows[:, : len(SYMPTOMS)]
             if self.cfg["keep"] and rows.shape != logits.shape:
-                doc.user_data[FEATURES_KEY] = pool_sentences(self.model, rows)[self.cfg["keep"]]
+                pooled = pool_sentences(self.model, rows)[self.cfg["keep"]]
+                set_pooled(doc, pooled.astype("<f4").tobytes())
             matches = rule_mentions(get_mentions(doc))
             mentions, symptoms = weigh(get_passage(doc), matches, logits, weights)
             set_mentions(doc, mentions, symptoms)

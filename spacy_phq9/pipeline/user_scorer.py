@@ -12,9 +12,8 @@ from ..errors import Phq9Error
 from ..ml import pattern_count, user_cnn  # noqa: F401 (registers the architectures)
 from ..resources import CONFIGS
 from ..symptoms import SYMPTOMS
-from .annotations import get_skipped
+from .annotations import get_pooled, get_skipped
 from .chunks import chunk_by_length
-from .heads import FEATURES_KEY
 from .storage import Stored
 
 #: The kinds of features that hold more than a post's nine scores.
@@ -57,7 +56,7 @@ class UserScorer(Stored):
         """A post's nine scores and then its vectors or embedding, or None if the scores will do."""
         if self.features not in WIDE_FEATURES:
             return None
-        if FEATURES_KEY not in doc.user_data:
+        if (pooled := get_pooled(doc)) is None:
             raise Phq9Error(
                 f"phq9_users reads {self.features}, which phq9_heads did not keep. Run the"
                 " pipeline that train_user_model made, with its heads."
@@ -65,7 +64,7 @@ class UserScorer(Stored):
         if self.features == "embeddings" and get_skipped(doc):
             raise Phq9Error("phq9_users reads every sentence's embedding. Disable phq9_gate.")
         scores = list(doc._.symptoms.values())
-        return numpy.concatenate([scores, doc.user_data[FEATURES_KEY]], dtype="float32")
+        return numpy.concatenate([scores, numpy.frombuffer(pooled, "<f4")], dtype="float32")
 
     def predict(self, users: Sequence[NDArray[numpy.float32]]) -> list[float]:
         """A score from 0 to 1 for each user, from all of an array (posts, width) in time order."""

@@ -16,14 +16,17 @@ from .features import get_own_pipeline, prepare_pipeline
 from .labelled_users import LabelledUsers, Posts
 from .user_fitting import Epoch, Timeline, fit_scorer, make_scorer
 
-#: The paper's six, from the most constrained to the least.
-METHODS = ("pattern_threshold", "pattern_cnn", "scores", "vectors", "plus", "unconstrained")
+#: The paper's six, from the most constrained to the least, and then two variants of ours.
+METHODS = (
+    *("pattern_threshold", "pattern_cnn", "scores", "vectors", "plus", "unconstrained"),
+    *("scores_monotone", "vectors_monotone"),
+)
 
 
 def load_user_config(
     method: str | Path | None = None, overrides: Mapping[str, Any] | None = None
 ) -> Config:
-    """The settings of one of `METHODS` or of a file, over those of the shipped model.
+    """The settings of one of `METHODS` or of a file, over the defaults.
 
     `overrides` has dotted keys, as in `{"training.max_epochs": 3}`.
     """
@@ -80,7 +83,7 @@ def train_user_model(
 
     train: A Source or records with labels, or the timelines that this pipeline made of them.
     dev: The same, for early stopping. By default, a share of `train`.
-    config: One of `METHODS`, a file or what `load_user_config` gave. By default, as shipped.
+    config: One of `METHODS`, a file or what `load_user_config` gave. By default, "scores_monotone".
     cache: A folder that keeps the posts' features for later runs.
     workers: The processes that compute the features.
     """

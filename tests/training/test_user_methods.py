@@ -19,7 +19,7 @@ from spacy_phq9.training.features import KINDS, find_features
 from spacy_phq9.training.labelled_users import LabelledUsers
 from spacy_phq9.training.saving import save_pipeline
 from spacy_phq9.training.user_fitting import Timeline, fit_scorer
-from spacy_phq9.training.users import METHODS, load_user_config, make_timelines, train_user_model
+from spacy_phq9.training.users import load_user_config, make_timelines, train_user_model
 from spacy_phq9.users.findings import find_symptoms
 
 LOW = ["I can't sleep. The bus was late.", "I hate myself.", "I feel hopeless.", "I'm exhausted."]
@@ -31,6 +31,7 @@ POSTS = [
     for i in range(3 + user % 3)
 ]
 NEW = [{"user": name, "text": t} for name, texts in [("low", LOW), ("fine", FINE)] for t in texts]
+METHODS = ("pattern_threshold", "pattern_cnn", "scores", "vectors", "plus", "unconstrained")
 SMALL = {"component.model.filters": 8, "training.max_epochs": 4}
 
 

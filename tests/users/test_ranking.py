@@ -25,6 +25,8 @@ def make_scorer(reads="scores", *, widths=(2, 3, 4, 5, 6), max_posts=12):
         model = build_pattern_count(10).initialize(X=X, Y=numpy.array([0, 1]))
     else:
         model = build_user_cnn(widths, 4, 5, True, False, 0.15, reads).initialize(X=X)
+        output = model.layers[2].get_param("W")  # It starts at zero.
+        output[0, :-1] = numpy.random.normal(0, 0.3, output.size - 1)
         for layer in model.walk():
             if layer.has_param("b"):
                 layer.get_param("b")[:] = numpy.random.normal(0, 0.1, layer.get_param("b").shape)
@@ -59,7 +61,7 @@ def test_omission_from_an_unknown_architecture():
 
 
 def test_omission_with_the_shipped_model_and_a_long_history(nlp):
-    scorer, X = find_scorer(nlp), draw(0, 450) / 3
+    scorer, X = find_scorer(nlp), draw(0, 450, 54) / 3
     _, without = omit_each_post(scorer.model, X)
     rows = [0, 449, *without.argsort()[:5]]
     again = scorer.predict([numpy.delete(X, i, axis=0) for i in rows])

@@ -70,7 +70,7 @@ def add_gate(source: Path, output: Path, corpus: Path, posts: int) -> None:
 @app.command("users")
 def add_user_model(source: Path, output: Path, corpus: Path, posts: int, users: int) -> None:
     nlp = load_with_current_rules(source)
-    config = load_user_config(overrides={"simulation.users": users})
+    config = load_user_config("vectors_monotone", {"simulation.users": users})
     pools = {group: read_posts(corpus, group, "train", posts) for group in GROUPS}
     epochs = train_user_model(nlp, *simulate_timelines(nlp, pools, config=config), config=config)
     print("Best epoch on held-out simulated users:", min(epochs, key=lambda epoch: epoch.loss))

@@ -7,7 +7,7 @@ import typer
 
 
 def main(folder: Path) -> None:
-    for path in sorted(folder.glob("*.json")):
+    for path in sorted(set(folder.glob("*.json")) - set(folder.glob("*.run.json"))):
         result = srsly.read_json(path)
         print(f"\n### {path.stem} ({result['model']})\n")
         if result["kind"] == "symptoms":

@@ -9,7 +9,7 @@ sets:
     # The pools are made by the `corpus` step of the repository's own project.
     simulate: {pools: ../../../corpus, posts: 600, users: 1000}
 
-# Baselines, the paper's methods, and files of settings for `phq9 train --method`.
+# Three baselines, and whatever `phq9 train --method` takes.
 methods:
   - post_count
   - two_weeks
@@ -20,8 +20,8 @@ methods:
   - vectors
   - plus
   - unconstrained
-  - scores_monotone.cfg
-  - vectors_monotone.cfg
+  - scores_monotone
+  - vectors_monotone
 
 # A user's first posts, and a post's first words.
 max_posts: 100

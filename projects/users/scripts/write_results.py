@@ -38,7 +38,7 @@ def main(settings: Path) -> None:
     experiment = load_experiment(settings)
     results = Results(experiment)
     OUTPUT.mkdir(exist_ok=True)
-    for name in ("transfer", "wins", "symptoms", FEW_SHOT):
+    for name in ("transfer", "wins", "symptoms", "choice", FEW_SHOT):
         for stale in OUTPUT.glob(f"{name}.*"):
             stale.unlink()
     write_transfer(results)
@@ -48,6 +48,9 @@ def main(settings: Path) -> None:
         write_symptoms(results)
     if experiment.prompt:
         write_few_shot(results)
+    for name, parts in experiment.sets.items():
+        if "simulate" in parts:
+            write_choice(results, name)
 
 
 def write_transfer(results: Results) -> None:
@@ -153,6 +156,25 @@ def write_few_shot(results: Results) -> None:
             cells = [measures[metric].describe(spread=False) for metric in METRICS]
             rows.append([train, test, str(asked.sum()), f"`{method}`", *cells])
     write_table(FEW_SHOT, ["train", "test", "users", "method", *METRICS], rows)
+
+
+def write_choice(results: Results, train: str) -> None:
+    """Rank the methods by their mean AUC on the other sets, when they train on this one."""
+    tests = [test for test in results.sets if test != train]
+    aucs = {
+        method: average([results.measures[method, train, test]["AUC"] for test in tests])
+        for method in results.methods
+    }
+    ranked = sorted(aucs, key=lambda method: -aucs[method].mean)
+    rows = [
+        [f"`{method}`"]
+        + [
+            m.describe(spread=False, digits=3)
+            for m in (aucs[method], aucs[ranked[0]] - aucs[method])
+        ]
+        for method in ranked
+    ]
+    write_table("choice", [f"trained on {train}", "mean AUC", "behind the best by"], rows)
 
 
 def write_table(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

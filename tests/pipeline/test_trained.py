@@ -91,6 +91,23 @@ def test_whose_symptoms_count(nlp):
     assert shown(patient("Feeling down, depressed or hopeless?\nNot at all")) == set()
 
 
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("If she leaves I will kill myself.", "conditional"),
+        ("Unless something changes I will end it all.", "conditional"),
+        ("If I had the means I would kill myself.", "conditional"),
+        ("I survived a suicide attempt in college.", "past"),
+        ("If anyone cares, I'm going to kill myself tonight.", None),
+        ("I will kill myself.", None),
+    ],
+)
+def test_self_harm_that_does_not_count_keeps_its_reason(nlp, text, reason):
+    doc = nlp(text)
+    assert ("self_harm" in shown(doc)) == (reason is None)
+    assert {span._.phq9_reason for span in doc.spans["symptoms_excluded"]} == {reason} - {None}
+
+
 def test_the_shared_cases(shared):
     cases = list(srsly.read_jsonl(shared / "cases" / "context.jsonl"))
     pipelines = {s: spacy_phq9.load(subject=s) for s in ("writer", "patient")}

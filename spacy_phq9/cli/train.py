@@ -8,6 +8,7 @@ from typer import Argument, Option
 from ..corpus.labels import find_label_kind, read_labelled_texts
 from ..corpus.source import Source
 from ..errors import Phq9Error
+from .groups import panel
 from .options import ModelOptions
 from .reading import ReadOptions, report_counts
 from .terminal import print_note
@@ -20,20 +21,20 @@ _GATE_TUNING = 5
 _MIN_GATE_POSTS = 100
 
 
-def _for_texts(help: str) -> Any:
-    return Option(help=help, metavar="FILE", rich_help_panel="With labelled texts")
-
-
-def _for_users(help: str, metavar: str, **settings: Any) -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="With labelled users", **settings)
+_for_texts = panel("With labelled texts")
+_for_users = panel("With labelled users")
 
 
 @dataclass(frozen=True)
 class TextOptions:
-    tune: Annotated[Path | None, _for_texts("Other labelled texts, to calibrate on.")] = None
+    tune: Annotated[Path | None, _for_texts("Other labelled texts, to calibrate on.", "FILE")] = (
+        None
+    )
     gate: Annotated[
         Path | None,
-        _for_texts("Unlabelled posts to train a gate on. With none, every sentence is read."),
+        _for_texts(
+            "Unlabelled posts to train a gate on. With none, every sentence is read.", "FILE"
+        ),
     ] = None
 
 

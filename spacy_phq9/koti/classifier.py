@@ -125,8 +125,8 @@ def _register(factory: str, component: type[PromptClassifier]) -> Any:
     return make
 
 
-make_classifier = _register("koti_classifier", PromptClassifier)
-make_koti = _register("koti", Koti)
+_register("koti_classifier", PromptClassifier)
+make_koti = _register("koti", Koti)  # The entry point.
 
 
 def _use_one_thread_in_workers() -> None:

@@ -67,7 +67,7 @@ def find_features(
         except sqlite3.DatabaseError as error:
             raise Phq9Error(f"{path}: The cache is unusable ({error}). Delete it.") from None
         tasks = (_look_up(database, chunk, kinds) for chunk in minibatch(texts, _CHUNK_POSTS))
-        compute = partial(compute_features, kinds=kinds)
+        compute = partial(_compute_features, kinds=kinds)
         for (chunk, found, new), computed in map_texts(nlp, compute, tasks, workers):
             found.update(zip(new, computed, strict=True))
             rows = [(_key(t, kind), found[t][kind].tobytes()) for t in new for kind in kinds]
@@ -76,7 +76,7 @@ def find_features(
             yield from (found[text] for text in chunk)
 
 
-def compute_features(nlp: Language, texts: list[str], kinds: Collection[str]) -> list[Features]:
+def _compute_features(nlp: Language, texts: list[str], kinds: Collection[str]) -> list[Features]:
     """Each kind is as the pipeline gives it once `prepare_pipeline` has been called for it."""
     heads = _find_heads(nlp, kinds) if set(kinds) != {"patterns"} else None
     left_out = (SymptomHeads, UserScorer) if heads else (Gate, SymptomHeads, UserScorer)

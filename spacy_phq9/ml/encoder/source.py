@@ -1,4 +1,4 @@
-"""Where a pretrained encoder's files come from. Nothing else in the library uses the network."""
+"""Where a pretrained encoder's files come from. Nothing else in the library downloads anything."""
 
 import filecmp
 import shutil

@@ -11,7 +11,7 @@ from ..resources import PATTERNS
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_MENTION = re.compile(r"diagnos|\bdx", re.IGNORECASE)
+_MENTION = re.compile(r"diagnos|\bdx|\b(?:told|tells|said|says)(?: me)?(?: that)? i\b", re.IGNORECASE)
 # In Markdown, a quotation runs on to the next blank line.
 _BLOCK_QUOTE = re.compile(r"^[ \t]*(?:>|&gt;).*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _QUOTE = re.compile(r"""["“][^"“”\n]*["”]|(?<!\w)['‘](?:[^'‘’\n]|\b['’]\b)*['’](?!\w)""")
@@ -26,7 +26,7 @@ def reports_diagnosis(text: str) -> bool:
     own = _QUOTE.sub(lambda quote: "." if _MENTION.search(quote[0]) else quote[0], own)
     doc = _load_pipeline()(own)
     return any(
-        not span.id_.startswith("openings.") or not any(map(str.isalpha, own[: span.start_char]))
+        not span.id_.startswith("openings.") or not any(map(str.isalnum, own[: span.start_char]))
         for span in doc.spans["symptoms"]
     )
 

@@ -115,7 +115,32 @@ I was diagnosed with a major depressive episode.
 I was diagnosed with crippling depression.
 Since I was diagnosed with depression things got better.
 I was diagnosed with anxiety + depression
-I was diagnosed with depression/anxiety
+I'm a single mom who got diagnosed with depression in January.
+I am a 19 year old who has been diagnosed with MDD.
+I'm someone who was diagnosed with depression late in life.
+I didn't get diagnosed with depression until college.
+I was not officially diagnosed with major depression till 2020.
+My psychiatrist said I have major depression.
+A doctor told me that I had depression and anxiety.
+24M, recently diagnosed with depression.
+31f here, diagnosed with MDD and ADHD.
+Context: diagnosed with depression at 20.
+I never lied about it, I was diagnosed with depression.
+I lied to everyone until I was diagnosed with depression.
+I've struggled for years and was finally diagnosed with depression.
+I had a breakdown and got diagnosed with depression.
+I dropped out of school and was diagnosed with depression soon after.
+I've been diagnosed with depression, anxiety, and insomnia since 2014.
+I was diagnosed with depression/anxiety a while back but stopped my meds.
+Was diagnosed with depression about a year ago.
+I got my depression diagnosis at 22.
+I was diagnosed with depression and it's not fun.
+I was diagnosed with depression and my mom thinks it's a joke.
+My GP says I have anxiety and depression.
+I'm a 24 year old guy who was diagnosed with severe depression three years ago.
+Background: 27F, diagnosed with GAD and depression, currently on Lexapro.
+I wasn't diagnosed with depression until I was forty.
+I went in for back pain and came out diagnosed with depression.
 """.strip().split("\n")
 
 NOT_OWN = r"""
@@ -269,6 +294,30 @@ I was diagnosed with ADHD, and depression seems likely too.
 I was never given a diagnosis of depression.
 My diagnosis was not depression.
 I thought I was diagnosed with depression but it was anxiety.
+I'm a carer for a man who was diagnosed with depression.
+I am a nurse to a woman diagnosed with depression.
+I'm dating a guy who was diagnosed with depression.
+I am a man whose wife was diagnosed with depression.
+I won't get diagnosed with depression until I see someone.
+My doctor never told me I have depression.
+My doctor said I don't have depression.
+My doctor said I might have depression.
+My friend told me I have depression.
+If my doctor says I have depression, can I still enlist?
+No doctor has told me I have depression.
+I wish the doctor told me I have depression.
+The doctor said I have diabetes, and depression is common with it.
+My sister, 27F, diagnosed with depression, moved in.
+300 diagnosed with depression in new study
+12, diagnosed with depression, my son will not eat.
+I joked that I was diagnosed with depression.
+I lied to my boss that I had been diagnosed with depression.
+I know Sam quit and was diagnosed with depression.
+I was diagnosed with an anxiety disorder and my therapist ruled out depression.
+My doctor said I have to exercise, depression or not.
+The GP said I have depression symptoms.
+She wrote "my doctor told me I have depression" and logged off.
+I lied and told my teacher I was diagnosed with depression.
 """.strip().split("\n")
 
 

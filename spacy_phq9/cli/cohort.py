@@ -5,10 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..cohorts.design import SPLITS, Basis, Design
-from ..corpus.writers import check_output, write_results
+from ..corpus.writers import check_output, hold_output, write_results
 from ..errors import Phq9Error
 from ..runs.manifest import get_manifest_path, write_run_file
 from ..users.privacy import make_privacy
+from .files import check_kept
 from .privacy import PrivacyOptions
 from .reading import ReadOptions, report_counts
 from .terminal import print_note, print_warning
@@ -64,12 +65,14 @@ def cohort(
     # `no_text` only spares the advice to use a flag that this command lacks.
     key = make_privacy(True, privacy.read_key(source.columns), no_text=True, warn=print_warning).key
 
-    from ..cohorts.building import Cohort
+    from ..cohorts.building import Cohort, CohortPost
 
-    drawn = Cohort(source, design, key=key)
-    write_results(drawn, output)
-    counts = drawn.counts
-    write_run_file(source, output, "cohort", asdict(design), counts, anonymous=True)
+    check_kept(source.columns.keep, CohortPost)
+    with hold_output(output):
+        drawn = Cohort(source, design, key=key)
+        write_results(drawn, output)
+        counts = drawn.counts
+        write_run_file(source, output, "cohort", asdict(design), counts, anonymous=True)
     report_counts(source)
     for split in SPLITS:
         print_note(

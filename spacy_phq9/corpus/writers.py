@@ -14,9 +14,10 @@ from types import NoneType, UnionType
 from typing import Any, Protocol, Union, get_args, get_origin, get_type_hints
 
 from ..errors import Phq9Error
+from ..scratch import hold_folder
 from ..symptoms import SYMPTOMS
 
-SUFFIXES = (".jsonl", ".csv", ".parquet")
+_SUFFIXES = (".jsonl", ".csv", ".parquet")
 
 # The quote is escaped too, so that removing one leading quote always gives the value back.
 # East Asian spreadsheets take the full-width signs as they do the others.
@@ -51,7 +52,7 @@ def open_writer(path: Path) -> Iterator[Write]:
 
 
 def check_output(
-    path: Path, inputs: Iterable[Path] = (), suffixes: Sequence[str] = SUFFIXES
+    path: Path, inputs: Iterable[Path] = (), suffixes: Sequence[str] = _SUFFIXES
 ) -> None:
     """Fail now if writing to `path` would fail later, or would replace an input."""
     if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
@@ -80,6 +81,15 @@ def replace_when_done(path: Path) -> Iterator[Path]:
         partial.replace(path.resolve())
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def hold_output(path: Path) -> Iterator[Path]:
+    """Turn away other runs on `path`, and clear up after killed ones. Give a private folder."""
+    folder = path.resolve().with_name(f".{path.resolve().name}.phq9")
+    with hold_folder(folder):
+        sweep_partials(path)
+        yield folder
 
 
 def sweep_partials(path: Path) -> None:

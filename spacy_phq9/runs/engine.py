@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic
 
 from ..corpus.source import Source
-from ..corpus.writers import sweep_partials
+from ..corpus.writers import hold_output
 from ..errors import Phq9Error
 from ..scratch import hold_folder, make_scratch, sweep_scratch
 from ..users.posts import Post
@@ -75,13 +75,10 @@ def start_run(
     if engine.ray:
         cluster.check_installed()
     with ExitStack() as stack:
-        beside = output.resolve().with_name(f".{output.resolve().name}.phq9") if output else None
+        beside = stack.enter_context(hold_output(output)) if output else None
         if features:
             check_store_folder(features)
-        for folder in filter(None, (beside, features)):
-            stack.enter_context(hold_folder(folder))
-        if output:
-            sweep_partials(output)
+            stack.enter_context(hold_folder(features))
         scratch = stack.enter_context(make_scratch(beside))
         if beside:
             sweep_scratch()

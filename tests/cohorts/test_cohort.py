@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from spacy_phq9 import Phq9Error
 from spacy_phq9.cli import app
 from spacy_phq9.cohorts.matching import Profile, match_controls
+from spacy_phq9.corpus.writers import replace_when_done
 
 
 def make_user(name, count, subreddit="cooking", extra=None, where="chat"):
@@ -109,12 +110,20 @@ def test_pseudonyms_repeat_only_under_a_key_file(tmp_path, dump):
         (["--shares", "0.5", "0.2", "0.2"], "add up to 1"),
         (["--by", "diagnosis", "--community", "chat"], "use --subreddit"),
         (["--keep", "author"], "would carry ids"),
+        (["--keep", "label"], "has its own 'label'"),
     ],
 )
 def test_a_cohort_that_cannot_be_built_says_why(tmp_path, dump, flags, message):
     with pytest.raises(Phq9Error, match=message):
         run(tmp_path, dump, *flags)
     assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_what_a_killed_run_wrote_is_removed(tmp_path, dump):
+    killed = replace_when_done(tmp_path / "out.jsonl")
+    assert killed.__enter__().exists()
+    run(tmp_path, dump)
+    assert {p.name for p in tmp_path.iterdir()} == {"dump.jsonl", "out.jsonl", "out.jsonl.run.json"}
 
 
 def test_controls_post_as_much_and_in_the_same_places():

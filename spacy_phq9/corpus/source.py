@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Phq9Error
-from ..users.columns import Columns, Roles, find_roles, get_value
+from ..users.columns import Columns, Roles, describe_missing, find_columns, find_roles, get_value
 from ..users.posts import DELETED, Post, fold_subreddit, make_post
 from ..users.times import parse_time
 from .files import READERS, Paths, find_common_folder, find_inputs, list_paths
@@ -130,8 +130,7 @@ class Source:
         with closing(Repeats(several_files=len(self._inputs.posts) > 1)) as repeats:
             for file, path in enumerate(self._inputs.posts):
                 for record, roles, post in self._read_file(path, reading, by_user):
-                    has_id = roles.id is not None and record.values[roles.id] not in (None, "")
-                    if repeats.is_repeat(post, file, has_id=has_id, has_title=bool(roles.title)):
+                    if repeats.is_repeat(post, record.values, roles, file):
                         self.counts.repeated += 1
                         continue
                     if post.user in user_labels:
@@ -175,7 +174,7 @@ class Source:
         )
         has_filter = bool(self.users or self.subreddits or self.since or self.before)
         rows, bad, first_problem = counts.rows, counts.bad, None
-        header = None
+        header, texts = None, set()
         for record in READERS[get_ending(path)](path, reading):
             counts.rows += 1
             try:
@@ -186,6 +185,7 @@ class Source:
                     continue
                 if (names := tuple(record.values)) != header:
                     roles, header = find_roles(names, columns, by_user, needs_time), names
+                    texts.add(roles.text)
                 post = make_post(record.values, roles, counts.rows - 1)
             except Phq9Error as error:
                 first_problem = first_problem or record.locate(str(error))
@@ -202,6 +202,9 @@ class Source:
         # Then the fault is not in the rows, but in a flag that is missing.
         if first_problem and counts.bad - bad == counts.rows - rows > 1:
             raise Phq9Error(f"{first_problem} Every row of the file is bad.")
+        # A link may have only a title. If no row has more, the bodies go by an unusual name.
+        if texts and not find_columns(tuple(texts), columns.get_names("text")):
+            raise Phq9Error(f"{path}: {describe_missing('text', columns)}")
 
     def _count_bad(self, problem: str) -> None:
         if not self.skip_bad:
@@ -227,11 +230,11 @@ class Source:
         if not self.counts.rows:
             return f"{name}: There are no rows. Check that it is the right file."
         if self.problems:
-            return f"{self.problems[0]} No post is left."
+            return f"{self.problems[0]} No row is left."
         if self.split is not None and self.counts.filtered == self.counts.rows:
             return f"No row has {self.split!r} in a 'split' column. Check --split and any filters."
         left_out = self.counts.describe_left_out()
-        return f"{name}: No post is left ({left_out}). Check the input and any filters."
+        return f"{name}: No row is left ({left_out}). Check the input and any filters."
 
 
 def _explain_undated(record: Record, column: str) -> str | None:

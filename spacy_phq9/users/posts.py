@@ -66,8 +66,8 @@ def make_post(record: Mapping[Any, Any], roles: Roles, position: int) -> Post:
         post_id = position
     if len(text) > MAX_POST_LENGTH:
         raise Phq9Error(
-            f"Post {post_id!r:.80} has {len(text):,} characters, over the limit of "
-            f"{MAX_POST_LENGTH:,}. Split it into shorter posts."
+            f"The text with id {post_id!r:.80} has {len(text):,} characters, over the limit of "
+            f"{MAX_POST_LENGTH:,}. Split it."
         )
     if roles.needs_user and user is None:
         raise Phq9Error("The user is empty. Fill it in, or remove the row.")

@@ -47,6 +47,7 @@ def test_text_files_with_a_folder_a_user(save, tmp_path):
     ]
     assert [path.name for path in source.passed_over] == ["a.png", "README.txt"]
     assert read(Source(tmp_path / "diaries/7/1.txt"), "user", "id") == [("7", "1")]
+    assert read(Source(save("b.txt", "Mind, body, time")), "text") == [("Mind, body, time",)]
     with pytest.raises(Phq9Error, match="twice"):
         Source([tmp_path / "diaries", tmp_path / "diaries/7"])
     with pytest.raises(Phq9Error, match=r"a.txt, line 2: .*--encoding"):
@@ -107,6 +108,7 @@ def test_erisk_chunks_with_their_labels(save, tmp_path):
     ("written", "text"),
     [
         ("Q&A <3 <sarcasm> a]]>b", "Q&A <3 <sarcasm> a]]>b"),
+        ("<title>a</title> <!-- b <date>", "<title>a</title> <!-- b <date>"),
         ("&amp;lt; &#233;&nbsp;a\x0bb &unknown;", "&lt; é\xa0a b &unknown;"),
         ("<![CDATA[a & b\n<c> &amp;]]> &", "a & b\n<c> &amp; &"),
     ],
@@ -117,7 +119,7 @@ def test_erisk_that_is_not_well_formed(save, written, text):
 
 def test_any_raw_text_in_erisk_comes_back(save):
     rng = random.Random(0)
-    pieces = [*"<>&\"'/! \né", "]]>", "<b>", "</i>", "<text me", "<?"]
+    pieces = [*"<>&\"'/! \né", "]]>", "<b>", "</i>", "<text me", "<?", "<!--", "-->"]
     texts = ["".join(rng.choices(pieces, k=12)).strip() for _ in range(300)]
     assert read(Source(save("s.xml", make_subject("s", *texts))), "text") == [(t,) for t in texts]
 
@@ -131,9 +133,9 @@ def test_xml_is_read_in_the_encoding_that_it_declares(save):
     ("content", "message"),
     [
         (make_subject("s", "a", "b")[:-30], "ends too soon"),
-        (make_subject("s", "a").replace("</TEXT>", ""), "line 8: .*mismatched tag"),
+        (make_subject("s", "a", "b").replace("</TEXT>", "", 1), "line 8: .*mismatched tag"),
         ('<!DOCTYPE a [<!ENTITY b "c">]>\n' + make_subject("s", "&b;"), "entities"),
-        (make_subject("s", "<TEXT>" * 200), "100 levels"),
+        (make_subject("<a>" * 200, "a"), "100 levels"),
     ],
     ids=["cut", "unclosed", "entity", "deep"],
 )
@@ -231,13 +233,13 @@ def test_archives_in_folders_of_one_name_are_different_users(save, tmp_path):
 def test_n2c2_smoking(save):
     statuses = ["CURRENT SMOKER", "smoker", "Past Smoker", "NON-SMOKER", "UNKNOWN"]
     records = "".join(
-        f'<RECORD ID="{i}">\n<SMOKING STATUS="{status}"/>\n<TEXT>H&P <one ppd</TEXT></RECORD>'
+        f'<RECORD ID="{i}">\n<SMOKING STATUS="{status}"/>\n<TEXT>H&P <one> ppd</TEXT></RECORD>'
         for i, status in enumerate(statuses)
     )
-    content = f'<ROOT>{records}<RECORD ID="9"><TEXT>b</TEXT></RECORD></ROOT>'
+    content = f'<ROOT><!-- <RECORD> -->{records}<RECORD ID="9"><TEXT>b</TEXT></RECORD></ROOT>'
     notes = list(Source(save("a.xml", content)).read())
     assert [note.label for note in notes] == ["current", "current", "past", "no", "unknown", None]
-    assert (notes[1].id, notes[1].text) == ("1", "H&P <one ppd")
+    assert (notes[1].id, notes[1].text) == ("1", "H&P <one> ppd")
     with pytest.raises(Phq9Error, match="line 3: The smoking status"):
         read(Source(save("a.xml", content.replace("smoker", "vaper"))))
     with pytest.raises(Phq9Error, match="ends too soon"):

@@ -44,7 +44,7 @@ def test_filters(save, settings, texts):
 
 
 def test_filters_that_leave_nothing_are_an_error(save):
-    with pytest.raises(Phq9Error, match=r"No post is left \(4 filtered out\)"):
+    with pytest.raises(Phq9Error, match=r"No row is left \(4 filtered out\)"):
         get_texts(Source(save("a.csv", POSTS), users=["8"]))
     with pytest.raises(Phq9Error, match="--since 2024-04-03"):
         ReadOptions(since="03/04/2024").open(save("a.csv", POSTS))
@@ -86,8 +86,10 @@ def test_posts_that_only_look_alike_are_kept(save):
         save("c.csv", "id,user,time,text\n1,ann,2024-03-01,c\n1,ann,2024-03-02,c\n"),
         save("d.csv", "user,time,text\nann,2024-03-01,d\nann,2024-03-01,d\nann,,e\n"),
         save("e.csv", "user,text\nann,e\n"),
+        save("f.csv", "id,user,week,text\n1,ann,1,f\n1,ann,2,f\n1,ann,2,f\n"),
+        save("g.csv", "id,user,subreddit,time,text\n1,ann,s,9,g\n1,ann,s,9,h\n1,ann,s,9,h\n"),
     ]
-    assert get_texts(Source(paths)) == "aabccddee"
+    assert get_texts(Source(paths)) == "aabccddeeffgh"
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -11,11 +11,11 @@ from .header import HEADER_ROWS, Header, find_header, make_records
 from .record import Reading, Record, locate
 from .streams import describe_undecoded, get_ending, is_undecoded, read_lines
 
-#: In characters, of a line or a cell. It is far above a post's, so that a post is refused by id.
-MAX_ROW_LENGTH = 10_000_000
+# In characters, of a line or a cell. It is far above a post's, so that a post is refused by id.
+_MAX_ROW_LENGTH = 10_000_000
 
 _DELIMITERS = ",;\t|"
-_TOO_LONG = f"A cell is over the limit of {MAX_ROW_LENGTH:,} characters. Close its quote."
+_TOO_LONG = f"A cell is over the limit of {_MAX_ROW_LENGTH:,} characters. Close its quote."
 _UNCLOSED = (
     'A quoted cell is not closed properly. Close it, and write a " inside it as "". '
     "If no cell of the file is quoted, use --literal-quotes."
@@ -46,8 +46,8 @@ def read_header(path: Path, reading: Reading) -> Header | None:
 
 
 def _read_lines(path: Path, reading: Reading) -> Iterator[str]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
-    return read_lines(path, reading.encoding, limit=MAX_ROW_LENGTH, newline="")
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_LENGTH))
+    return read_lines(path, reading.encoding, limit=_MAX_ROW_LENGTH, newline="")
 
 
 def _find_dialect(path: Path, head: list[str], reading: Reading) -> tuple[Header, str] | None:

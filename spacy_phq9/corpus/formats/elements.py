@@ -21,7 +21,13 @@ from .streams import MAX_LINE_LENGTH, describe_undecoded, open_bytes, open_text,
 _HEAD = 2**16
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z][\w.-]*)", re.DOTALL)
-_ANY_TAG = r"[a-z_][\w.:-]*\s*(?:/?>|[\w:-]+\s*=|$)"
+_TEXTS = ("text", "title", "info")
+# These stay tags inside a text, so that one that is left open cannot swallow the next.
+_ROW_ENDS = ("/writing", "/record", "/doc")
+_SPECIAL = re.compile(
+    r"<!\[CDATA\[|\]\]>|<(?=(?P<tag>/?\w+)(?:\s[^<>]*)?(?<!/)>|)"
+    r"|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?"
+)
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -46,15 +52,10 @@ def find_root(path: Path, encoding: str) -> str | None:
         return next((m[1].lower() for m in _ROOT.finditer(file.read(_HEAD)) if m[1]), None)
 
 
-def read_elements(
-    path: Path, encoding: str, wanted: Collection[str], markup: str = _ANY_TAG
-) -> Iterator[Found]:
-    """Yield each `wanted` element. Tags and the names of attributes come in lower case.
-
-    A "<" is text unless a tag that matches `markup` follows it. So is a bare "&".
-    """
+def read_elements(path: Path, encoding: str, wanted: Collection[str]) -> Iterator[Found]:
+    """Yield each `wanted` element. Tags and the names of attributes come in lower case."""
     encoding = _choose_encoding(path, encoding)
-    builder, mender = _Builder(wanted), _Mender(markup)
+    builder, mender = _Builder(wanted), _Mender()
     parser = DefusedXMLParser(target=builder)
     size = 0
     problem: str | None
@@ -140,19 +141,20 @@ class _Builder:
 class _Mender:
     """Escapes what a corpus left raw in its texts, as in "Q&A <3"."""
 
-    def __init__(self, markup: str) -> None:
+    def __init__(self) -> None:
         self._in_cdata = False
-        self._raw = re.compile(
-            rf"<(?:!\[CDATA\[|(?!/?(?i:{markup})|\?xml|!--|![A-Z]))"
-            r"|\]\]>|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?"
-        )
+        #: The tag that ends the text that is open, if one is.
+        self._end: str | None = None
 
     def mend(self, line: str) -> str:
-        return self._raw.sub(self._escape, _ILLEGAL.sub(" ", line))
+        return _SPECIAL.sub(self._escape, _ILLEGAL.sub(" ", line))
 
     def _escape(self, match: re.Match[str]) -> str:
-        raw = match[0]
+        raw, tag = match[0], (match["tag"] or "").lower()
         if self._in_cdata or raw == "<![CDATA[":
             self._in_cdata = raw != "]]>"
+            return raw
+        if raw == "<" and (not self._end or tag in (self._end, *_ROW_ENDS)):
+            self._end = f"/{tag}" if tag in _TEXTS else None
             return raw
         return "".join(f"&#{ord(c)};" for c in _ILLEGAL.sub(" ", html.unescape(raw)))

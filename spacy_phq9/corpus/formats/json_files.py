@@ -25,7 +25,7 @@ _PADDING = " \t\r\n\ufeff\0"
 _BETWEEN_VALUES = re.compile(f"[{_PADDING},;]*")
 _ASSIGNMENT = re.compile(r"\A\s*[\w.$ ]+=")
 _TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
-_NO_OBJECT = "This is not a JSON object. Write each post as one."
+_NO_OBJECT = "This is not a JSON object. Write each row as one."
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -126,7 +126,7 @@ class _Window:
         if size >= MAX_LINE_LENGTH:
             raise Phq9Error(
                 f"One value is over the limit of {MAX_LINE_LENGTH:,} characters. "
-                "Write the posts as an array, or as JSON lines."
+                "Write the rows as an array, or as JSON lines."
             )
         more = self._file.read(min(max(3 * size, _CHUNK), MAX_LINE_LENGTH - size))
         if more:

@@ -21,14 +21,19 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
         try:
             # With a buffer, a row group is not read whole.
             table = ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-            number = 0
+            names, number = table.schema_arrow.names, 0
+            if len(set(names)) < len(names):
+                raise Phq9Error(f"{path}: Two columns have the same name. Rename one.")
             for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
-                names = batch.schema.names
                 for cells in zip(*map(_to_list, batch.columns), strict=True):
                     number += 1
                     values = dict(zip(names, cells, strict=True))
                     yield from unnest(Record(values, path, number, "row"), reading)
-        except (ArrowException, OSError, OverflowError, ValueError):
+        except Phq9Error:
+            raise
+        except OverflowError:
+            raise Phq9Error(f"{path}: A time lies outside the years 1 to 9999. Empty it.") from None
+        except (ArrowException, OSError, ValueError):
             message = "This is not a whole Parquet file. Fetch or write it again."
             raise Phq9Error(f"{path}: {message}") from None
 

@@ -57,7 +57,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             with io.BufferedReader(unpacked, 2**16) as stream:
                 yield stream
     except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError):
-        message = "The archive is truncated or damaged. Fetch or pack it again."
+        message = (
+            "The archive is truncated or damaged. Fetch it again or, if it was never packed, "
+            f"take {packing} off its name."
+        )
         raise Phq9Error(f"{path}: {message}") from None
     except OSError as error:
         raise Phq9Error(f"{path}: Cannot read the file ({error.strerror}).") from None

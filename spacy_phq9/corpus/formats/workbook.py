@@ -13,8 +13,8 @@ from .header import HEADER_ROWS, Header, find_header, is_blank, make_records
 from .record import Reading, Record
 from .streams import open_seekable
 
-#: In bytes, unpacked. A workbook's texts lie in one table, which has to be held in memory.
-MAX_WORKBOOK_SIZE = 1_000_000_000
+# In bytes, unpacked. A workbook's texts lie in one table, which has to be held in memory.
+_MAX_WORKBOOK_SIZE = 1_000_000_000
 
 # What openpyxl lets through from a damaged file.
 _DAMAGE = (BadZipFile, zlib.error, OSError, LookupError, SyntaxError, TypeError, ValueError)
@@ -25,8 +25,8 @@ def read_workbook(path: Path, reading: Reading) -> Iterator[Record]:
 
     with open_seekable(path) as file:
         try:
-            if sum(member.file_size for member in ZipFile(file).infolist()) > MAX_WORKBOOK_SIZE:
-                limit = f"the limit of {MAX_WORKBOOK_SIZE:,} bytes"
+            if sum(member.file_size for member in ZipFile(file).infolist()) > _MAX_WORKBOOK_SIZE:
+                limit = f"the limit of {_MAX_WORKBOOK_SIZE:,} bytes"
                 raise Phq9Error(f"{path}: The workbook unpacks to over {limit}. Save it as CSV.")
             # The warnings are about styles and the like, which would be lost on saving.
             with warnings.catch_warnings(action="ignore"):

@@ -8,7 +8,6 @@ from ...users.posts import join_title
 from .elements import Found, MalformedXml, find_root, get_text, read_elements
 from .record import Reading, Record
 
-_ERISK_TAGS = r"(?:individual|id|writing|title|date|info|text)\s*(?:/?>|[\w:]+=)"
 _SMOKING = {
     "current smoker": "current",
     "smoker": "current",
@@ -32,7 +31,7 @@ def read_xml(path: Path, reading: Reading) -> Iterator[Record]:
 def _read_subject(path: Path, reading: Reading) -> Iterator[Record]:
     """A file that is past mending is one bad row, so that no part of a history is taken for all."""
     try:
-        found = list(read_elements(path, reading.encoding, ("id", "writing"), _ERISK_TAGS))
+        found = list(read_elements(path, reading.encoding, ("id", "writing")))
     except MalformedXml as error:
         yield Record({}, path, error.line, problem=error.problem)
         return

@@ -15,7 +15,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from ...errors import Phq9Error
 from ...users.posts import has_surrogates
-from .record import MAX_DEPTH, locate
+from .record import MAX_DEPTH, TOO_DEEP, locate
 from .streams import MAX_LINE_LENGTH, describe_undecoded, open_bytes, open_text, read_lines
 
 _HEAD = 2**16
@@ -107,7 +107,7 @@ def _feed(parser: DefusedXMLParser, text: str | None) -> str | None:
     except DefusedXmlException:
         return "XML entities may not be declared. Write their text in place."
     except RecursionError:
-        return f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
+        return TOO_DEEP
     return None
 
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 from ...errors import Phq9Error
 from ...users.posts import has_surrogates
 from .nested import unnest
-from .record import MAX_DEPTH, Reading, Record, locate
+from .record import MAX_DEPTH, TOO_DEEP, Reading, Record, locate
 from .streams import (
     MAX_LINE_LENGTH,
     describe_undecoded,
@@ -24,7 +24,6 @@ _CHUNK = 2**16
 _PADDING = " \t\r\n\ufeff\0"
 _BETWEEN_VALUES = re.compile(f"[{_PADDING},;]*")
 _ASSIGNMENT = re.compile(r"\A\s*[\w.$ ]+=")
-_TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 _NO_OBJECT = "This is not a JSON object. Write each row as one."
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -140,7 +139,7 @@ def _make_records(
     if has_surrogates(source):
         yield Record({}, path, number, problem=describe_undecoded(reading.encoding))
     elif source.count("[") + source.count("{") > MAX_DEPTH and _is_too_deep(value):
-        yield Record({}, path, number, problem=_TOO_DEEP)
+        yield Record({}, path, number, problem=TOO_DEEP)
     else:
         # RSDD puts each user in a list of one.
         for item in value if isinstance(value, list) else (value,):
@@ -162,7 +161,7 @@ def _is_too_deep(value: Any) -> bool:
 
 def _describe(error: Exception, source: str, reading: Reading, fix: str) -> str:
     if isinstance(error, RecursionError):
-        return _TOO_DEEP
+        return TOO_DEEP
     if is_undecoded(source):
         return describe_undecoded(reading.encoding)
     cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"

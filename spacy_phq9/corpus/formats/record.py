@@ -11,6 +11,7 @@ from ...errors import Phq9Error
 from ...users.columns import Columns, describe_missing
 
 MAX_DEPTH = 100
+TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 
 @dataclass(frozen=True)

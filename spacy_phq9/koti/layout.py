@@ -1,4 +1,4 @@
-"""The layout of a note: wrapped lines, lost line breaks, tick boxes and section headers."""
+"""The layout of a note: wrapped lines, lost line breaks, tick boxes, blanks and section headers."""
 
 import re
 from collections.abc import Iterable
@@ -11,11 +11,13 @@ _TICK = r"(?:\[ ?[xX✓✔] ?\]|\([xX]\)|[☒☑✓✔■])"
 _ANSWER = r"(?i:yes|no|y|n|never|none|former|past|quit|current|unknown)"
 _OPTION_END = r"(?=[ \t,]*(?:[\[(☐□☒☑\r\n]|\Z))"
 _FIELD = r"[A-Za-z][\w/&()' -]{0,40}:"
+_SMOKING = r"tobacco(?: use)?|smoking(?: status)?"
+_OTHER_HABITS = r"alcohol(?: use)?|etoh|drugs|drug use"
 # Headers and fields that are known for what they are even in the middle of a line.
 _KNOWN = (
     r"(?:past )?(?:family|social|medical|surgical) (?:history|hx)|review of systems|allergies"
     r"|physical exam(?:ination)?|medications|assessment|impression|habits|hospital course"
-    r"|pmhx?|psh|fhx?|shx?|ros|alcohol(?: use)?|etoh|drugs|drug use|tobacco(?: use)?|smoking"
+    rf"|pmhx?|psh|fhx?|shx?|ros|{_OTHER_HABITS}|{_SMOKING}"
 )
 
 # Each pattern, and what takes its place, padded with spaces.
@@ -29,6 +31,9 @@ _REPAIRS = [
         (rf"{_TICK}(?= ?{_ANSWER}{_OPTION_END})", ":"),
         (_BOX, "☐"),
         (_TICK, "☒"),
+        # A field that was left blank. Most fields with nothing after them are headers.
+        (r"(?m)(:[ \t]*)(?:\*{3,}|_{3,})(?=[ \t]*$)", r"\1∅"),
+        (rf"(?i)\b({_SMOKING}):(?=\s*(?:\Z|(?:{_OTHER_HABITS}):))", r"\1∅"),
     ]
 ]
 # In "+cough, -fever" a dash is a minus. With no plus beside it, it may be a bullet.
@@ -80,7 +85,7 @@ def find_headers(text: str, titles: frozenset[str]) -> list[Offsets]:
 
 
 def _pad(replacement: str, match: re.Match[str]) -> str:
-    return replacement.ljust(len(match[0]))
+    return match.expand(replacement).ljust(len(match[0]))
 
 
 def _untick_minuses(match: re.Match[str]) -> str:

@@ -82,7 +82,8 @@ class ClassifierOptions:
                 f"{self.model}: This is no trained task. Leave out --model or --encoder."
             )
         if not self.task and not self.is_trained:
-            raise Phq9Error(f"Name a --task: {', '.join(list_tasks())}, or a TOML file.")
+            problem = f"{self.model}: This is no trained task. " if self.model else ""
+            raise Phq9Error(f"{problem}Name a --task: {', '.join(list_tasks())}, or a TOML file.")
 
     @property
     def is_trained(self) -> bool:

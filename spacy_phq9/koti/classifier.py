@@ -118,6 +118,8 @@ def _register(factory: str, component: type[PromptClassifier]) -> Any:
         no_keyword: str,
         prompts: bool,
     ) -> PromptClassifier:
+        if component is Koti and name != factory and isinstance(task, dict):
+            task = {"name": name} | task  # Two tasks with no name would share one result.
         choices: dict[str, Any] = {"insertion": insertion, "no_keyword": no_keyword}
         settings = Settings(encoder=encoder, max_tokens=max_tokens, calibrate=calibrate, **choices)
         return component(task, settings, prompts=prompts)

@@ -107,6 +107,15 @@ def test_a_task_given_as_a_dictionary_keeps_its_order(tiny_bert, tmp_path):
         assert list(pipeline(TEXTS[0])._.koti["task"]["scores"]) == list(classes)
 
 
+def test_tasks_with_no_name_take_those_of_their_components(tiny_bert):
+    nlp = spacy.blank("en")
+    for name in ("asthma", "gout"):
+        task = {"template": "[MASK]", "keywords": [name], "classes": ["yes", "no"]}
+        nlp.add_pipe("koti", name=name, config={"task": task, "encoder": str(tiny_bert)})
+    found = {name: row["keyword_found"] for name, row in nlp(TEXTS[0])._.koti.items()}
+    assert found == {"asthma": True, "gout": False}
+
+
 def test_docbin_initialize_and_running_twice(host, expected):
     data = DocBin(docs=map(host, TEXTS)).to_bytes()
     assert summarize(DocBin().from_bytes(data).get_docs(spacy.blank("en").vocab)) == expected

@@ -105,6 +105,7 @@ def test_train_then_classify():
     ("command", "message"),
     [
         ("classify in.jsonl", "Name a --task"),
+        ("classify in.jsonl --model gone", "gone: This is no trained task"),
         ("classify --task smoking", "There is no input"),
         ("classify in.jsonl --task smokng", "smokng.*Not found"),
         ("classify in.jsonl --task pvd --insertion kotti", "Unknown insertion 'kotti'"),

@@ -58,6 +58,7 @@ def load_classifier(
     tokenizer = {"@tokenizers": "spacy_phq9.Tokenizer.v1"}
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
     source = str(task) if isinstance(task, str | Path) else load_task(task).to_dict()
+    load_task(source)  # The component would wait for a missing file to come from a saved pipeline.
     nlp.add_pipe("koti", config={"task": source, **settings})
     return nlp
 

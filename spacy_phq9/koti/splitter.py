@@ -5,7 +5,7 @@ Mentions live in a span group and its `attrs`, which a DocBin keeps by default.
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from traceback import walk_stack
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -33,12 +33,9 @@ class KeywordSplitter(Stored):
     def __init__(self, task: str | dict[str, Any] | Task, *, paper_keywords: bool = False) -> None:
         self._source = task
         self._paper_keywords = paper_keywords
-        try:
+        # A saved pipeline brings its task along, so the file that its config names may be gone.
+        if not (isinstance(task, str) and task.endswith(".toml") and not Path(task).exists()):
             self._source = self._finder.task
-        except Phq9Error:
-            # A saved pipeline brings its task along, so the file that its config names may be gone.
-            if not (isinstance(task, str) and task.endswith(".toml") and _is_loading()):
-                raise
 
     @property
     def task(self) -> Task:
@@ -63,11 +60,6 @@ class KeywordSplitter(Stored):
     def _finder(self) -> MentionFinder:
         task = load_task(self._source)
         return MentionFinder(task.as_in_paper() if self._paper_keywords else task)
-
-
-def _is_loading() -> bool:
-    """spaCy does not tell a factory whether state will follow, so only the caller shows it."""
-    return any(frame.f_code.co_name == "from_config" for frame, _ in walk_stack(None))
 
 
 def set_keyword_mentions(doc: Doc, task: str, mentions: Sequence[KeywordMention]) -> None:

@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -23,12 +25,28 @@ app = typer.Typer(
     help="Find the nine PHQ-9 depression symptoms in text. A research aid: it does not diagnose.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     # Rich tracebacks can show local variables, which hold people's text.
     pretty_exceptions_enable=False,
 )
 for _command in (score, symptoms, report, evaluate, train, cohort, weak_label, download):
     app.command()(expand_groups(_command))
 app.add_typer(notes)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"en_phq9 {version('en_phq9')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _take_version(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -23,22 +23,24 @@ Output = Annotated[
     Option(
         "--output",
         "-o",
+        metavar="FILE",
         help="A .jsonl, .csv or .parquet file. With none, a terminal gets a table and a pipe gets "
         "JSON lines.",
     ),
 ]
 
-Device = Annotated[str, _model("'cpu' or 'cuda'.")]
+Device = Annotated[str, _model("'cpu', or 'cuda' with the extra of that name.", "NAME")]
 
 
 @dataclass(frozen=True)
 class ModelOptions:
     """The arguments of `spacy_phq9.load`."""
 
-    model: Annotated[str, _model("'rules', a package name or a folder.")] = "en_phq9"
-    encoder: Annotated[str | None, _model("The encoder's hub name or folder.")] = None
+    model: Annotated[str, _model("'rules', a package name or a folder.", "NAME")] = "en_phq9"
+    encoder: Annotated[str | None, _model("The encoder's hub name or folder.", "NAME")] = None
     subject: Annotated[
-        str | None, _model("Whose symptoms count: 'writer' (posts) or 'patient' (clinical notes).")
+        str | None,
+        _model("Whose symptoms count: 'writer' (the default), or 'patient' for notes.", "NAME"),
     ] = None
     exact: Annotated[bool, _model("Read every sentence, at full precision.", None, "--exact")] = (
         False

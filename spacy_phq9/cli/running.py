@@ -33,7 +33,9 @@ class RunOptions:
     workers: Annotated[
         int | None, _option("Processes: 1, or on Ray one for each CPU or GPU.", "N", min=1)
     ] = None
-    engine: Annotated[str, _option("'local' or 'ray'.", "NAME")] = "local"
+    engine: Annotated[str, _option("'local', or 'ray' with the extra of that name.", "NAME")] = (
+        "local"
+    )
     address: Annotated[
         str | None, _option("The Ray cluster to join. With none, one starts here.", "HOST:PORT")
     ] = None

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from os.path import lexists
 from pathlib import Path
 from typing import Annotated
 
@@ -42,6 +43,12 @@ def symptoms(
             raise Phq9Error("--text takes the place of FILE. Give one or the other.")
         _show_text(text, output, model, privacy)
         return
+    # A sentence in place of a file: "no such file" would quote it, and give no way forward.
+    if any(
+        " " in path.name and not path.suffix[1:].isalnum() and not lexists(path)
+        for path in files or ()
+    ):
+        raise Phq9Error("There is no such file. Check the path, or give a text with --text.")
     source = reading.open(choose_inputs(files, example))
     check_outputs([output], [*source.files, *privacy.files])
     check_kept(source.columns.keep, PostResult)

@@ -1,4 +1,5 @@
 from dataclasses import dataclass, fields
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,10 +9,11 @@ from typer import Argument, Option
 from ..corpus.labels import find_label_kind, read_labelled_texts
 from ..corpus.source import Source
 from ..errors import Phq9Error
+from ..users.columns import get_value
 from .groups import panel
 from .options import ModelOptions
 from .reading import ReadOptions, report_counts
-from .terminal import print_note
+from .terminal import print_note, print_warning
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -90,10 +92,18 @@ def train(
     if output.exists():
         raise Phq9Error(f"{output}: This exists already. Name a new folder.")
     source = reading.open(files, split=split)
+    kind = "users" if for_users.method else find_label_kind(source)
+    if kind is None:
+        raise Phq9Error(
+            "No row has a label. Give users a 'label' column, or name theirs with --label-column."
+            " Give texts 'labels', 'shown' or a column for each symptom."
+        )
+    if split is None and _has_splits(source):
+        print_warning("Rows of every split will train, test rows too. Choose with --split train.")
     output.parent.mkdir(parents=True, exist_ok=True)
     # Beside the output, so that the folder appears whole or not at all.
     with TemporaryDirectory(dir=output.parent) as scratch:
-        if for_users.method or find_label_kind(source) == "users":
+        if kind == "users":
             _refuse(for_texts, "texts")
             nlp = _train_users(source, for_users, schedule, model, reading)
         else:
@@ -106,6 +116,10 @@ def train(
         (Path(scratch) / "pipeline").rename(output)
     report_counts(source)
     print_note(f"Wrote {output}")
+
+
+def _has_splits(source: Source) -> bool:
+    return any(get_value(record.values, "split") for record, _ in islice(source.read_rows(), 1))
 
 
 def _refuse(options: TextOptions | UserOptions, kind: str) -> None:

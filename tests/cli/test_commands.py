@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -81,7 +82,10 @@ def test_evaluate_reads_each_row_for_its_subject_and_gives_a_pipe_json(flag, rig
         ("symptoms in.csv --text-column said -o in.csv", "would replace an input"),
         ("score --example --keep score", "its own 'score'"),
         ("evaluate in.csv -o out.csv", ".json"),
+        ("train in.csv --text-column said --split dev -o new", "No row has 'dev'"),
+        ("download in.csv", "in.csv: This is a file"),
         ("--help", None),
+        ("notes train -h", None),
     ],
 )
 def test_mistakes_get_one_line_before_spacy_is_imported(command, message):
@@ -94,6 +98,38 @@ def test_mistakes_get_one_line_before_spacy_is_imported(command, message):
     else:
         (line,) = done.stderr.splitlines()
         assert (done.returncode, done.stdout) == (1, "") and message in line
+
+
+def test_the_version():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"en_phq9 {version('en_phq9')}\n"
+
+
+@pytest.mark.parametrize("text", ["I can't sleep", "I can't sleep. Or eat.", "So tired. " * 40])
+def test_a_text_in_place_of_a_file_is_not_quoted_back(text):
+    error = CliRunner().invoke(app, ["symptoms", text]).exception
+    assert str(error) == "There is no such file. Check the path, or give a text with --text."
+
+
+def test_a_folder_may_have_spaces_in_its_name():
+    Path("my diary").mkdir()
+    Path("my diary/1.txt").write_text("I can't sleep.")
+    row = CliRunner().invoke(app, ["symptoms", "my diary", "--model", "rules"]).stdout
+    assert json.loads(row)["symptoms"]["sleep"] == 1
+
+
+def test_training_with_no_labels_names_both_kinds():
+    Path("a.csv").write_text("user,text\na,Fine.\n")
+    error = str(CliRunner().invoke(app, ["train", "a.csv", "-o", "deep/new"]).exception)
+    assert "--label-column" in error and "'shown'" in error and not Path("deep").exists()
+
+
+@pytest.mark.parametrize(("flag", "warns"), [("", True), ("--split train", False)])
+def test_training_on_every_split_warns(flag, warns):
+    rows = [f"{n},{n % 2},{'test' if n < 4 else 'train'},I hate myself." for n in range(24)]
+    Path("a.csv").write_text("\n".join(["user,label,split,text", *rows]))
+    command = f"train a.csv --model rules --method pattern_threshold -o new {flag}"
+    result = CliRunner().invoke(app, command.split(), catch_exceptions=False)
+    assert result.exit_code == 0 and ("test rows too" in result.stderr) == warns
 
 
 @pytest.mark.parametrize("score", [score_posts, score_users])

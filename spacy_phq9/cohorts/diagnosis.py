@@ -11,7 +11,9 @@ from ..resources import PATTERNS
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_MENTION = re.compile(r"diagnos|\bdx|\b(?:told|tells|said|says)(?: me)?(?: that)? i\b", re.IGNORECASE)
+_MENTION = re.compile(
+    r"diagnos|\bdx|\b(?:told|tells|said|says)(?: me)?(?: that)? i\b", re.IGNORECASE
+)
 # In Markdown, a quotation runs on to the next blank line.
 _BLOCK_QUOTE = re.compile(r"^[ \t]*(?:>|&gt;).*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _QUOTE = re.compile(r"""["“][^"“”\n]*["”]|(?<!\w)['‘](?:[^'‘’\n]|\b['’]\b)*['’](?!\w)""")

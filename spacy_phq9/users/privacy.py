@@ -34,11 +34,15 @@ class Privacy:
 
     def _protect(self, record: Any) -> Any:
         if isinstance(record, dict):
-            return {name: self._protect_field(name, value) for name, value in record.items()}
+            values = {name: self._protect_field(name, value) for name, value in record.items()}
+            # A pattern's id spells out the words that it matched.
+            if self.no_text and "symptom" in values and values.get("source", "heads") != "heads":
+                values["source"] = "pattern"
+            return values
         if not is_dataclass(record) or isinstance(record, type):
             return record
         names = record.__dataclass_fields__
-        return replace(record, **{n: self._protect_field(n, getattr(record, n)) for n in names})
+        return replace(record, **self._protect({name: getattr(record, name) for name in names}))
 
     def _protect_field(self, name: str, value: Any) -> Any:
         if value is None or (self.no_text and name in _QUOTATIONS):

@@ -20,8 +20,8 @@ POSTS = [
     {"user": "heron", "id": f"heron-{i}", "time": "2024-03-01", "text": text}
     for i, text in enumerate(["Zebras: I CAN'T SLEEP.", "Zebras aside, I'm NOT SUICIDAL."])
 ]
-# The posts' words are in capitals, as the names of our patterns never are.
-QUOTATION = re.compile("Zebra|SLEEP|NOT|SUICIDAL")
+# The posts' words are in capitals. The last two are those words in the ids of our patterns.
+QUOTATION = re.compile("Zebra|SLEEP|NOT|SUICIDAL|cannot_sleep|suicidal")
 
 
 def dump(rows):
@@ -46,6 +46,9 @@ def test_no_text_leaves_no_quotation_and_changes_no_figure(rules):
     assert not QUOTATION.search(dump(bare))
     assert (bare[2].score, bare[2].self_harm) == (plain[2].score, "denied")
     assert bare[0].evidence[0].start == plain[0].evidence[0].start
+    assert bare[0].evidence[0].source == "pattern"
+    row = {"source": "diary", "evidence": [{"symptom": "mood", "source": "heads"}]}
+    assert Privacy(no_text=True).apply(row) == row
 
 
 def test_a_dictionary_is_protected_as_its_row_is(rules):

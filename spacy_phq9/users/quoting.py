@@ -56,8 +56,10 @@ def choose_self_harm(posts: Sequence[ScoredPost], limit: int) -> list[UserEviden
             for e in post.evidence
             if (e.symptom, e.excluded) == ("self_harm", reason) and post.time
         ]
-        if found and all(e.id != found[-1][1].id for e in group):
-            group.append(_locate(*found[-1]))
+        if found:
+            latest = _locate(*found[-1])
+            if all((e.id, e.time) != (latest.id, latest.time) for e in group):  # Ids may repeat.
+                group.append(latest)
         chosen += group
     return chosen
 

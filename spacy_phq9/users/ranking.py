@@ -14,8 +14,8 @@ from .scored import ScoredPost
 if TYPE_CHECKING:
     from ..pipeline.user_scorer import UserScorer
 
-#: The pattern count that scores 0.5. The paper tunes it between 1 and 10.
-COUNT_THRESHOLD = 5
+# The pattern count that scores 0.5. The paper tunes it between 1 and 10.
+_COUNT_THRESHOLD = 5
 # Smaller differences are rounding errors.
 _DECIMALS = 12
 
@@ -54,10 +54,10 @@ def _stack_scores(posts: Sequence[ScoredPost]) -> NDArray[numpy.float64]:
 def _explain_count(posts: Sequence[ScoredPost]) -> Explanation:
     shown = _stack_scores(posts) >= THRESHOLD
     count = int(shown.sum())
-    score = count / (count + COUNT_THRESHOLD)
+    score = count / (count + _COUNT_THRESHOLD)
 
     def drop(removed: Any) -> list[float]:
-        return (score - (count - removed) / (count - removed + COUNT_THRESHOLD)).tolist()
+        return (score - (count - removed) / (count - removed + _COUNT_THRESHOLD)).tolist()
 
     symptom_drops = dict(zip(SYMPTOMS, drop(shown.sum(axis=0)), strict=True))
     return Explanation(score, posts, drop(shown.sum(axis=1)), symptom_drops)

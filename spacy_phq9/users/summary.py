@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, tzinfo
 from typing import TYPE_CHECKING, Any, get_args
@@ -16,14 +15,15 @@ from .ranking import Explanation, explain
 from .results import AssessmentResult, Evidence, Excerpt, RankedPost, Reading, UserResult
 from .scored import ScoredPost, sort_posts
 from .timeline import WINDOW_DAYS, group_by_day, make_timeline, make_window
+from .times import move_to_zone
 
 if TYPE_CHECKING:
     from ..pipeline.user_scorer import UserScorer
 
-#: A user with fewer words than this has the status `little_text`.
-MIN_WORDS = 50
-#: The most evidence in a row for one symptom, and for each reason for excluding self-harm.
-MAX_EVIDENCE = 3
+# A user with fewer words than this has the status `little_text`.
+_MIN_WORDS = 50
+# The most evidence in a row for one symptom, and for each reason for excluding self-harm.
+_MAX_EVIDENCE = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +119,7 @@ def _summarize_assessments(
             assessment_date=day.isoformat() if day else None,
             phq9_total=total,
             self_harm_any_time=self_harm,
-            self_harm_elsewhere=choose_self_harm(others, MAX_EVIDENCE),
+            self_harm_elsewhere=choose_self_harm(others, _MAX_EVIDENCE),
         )
 
 
@@ -134,7 +134,7 @@ def _summarize(
     return {
         "user": user,
         "score": explanation.score,
-        "status": "ok" if words >= MIN_WORDS else "little_text" if words else "no_text",
+        "status": "ok" if words >= _MIN_WORDS else "little_text" if words else "no_text",
         "posts": len(posts),
         "posts_used": len(explanation.posts),
         "read": "all" if len(explanation.posts) == len(written) else settings.read,
@@ -146,8 +146,8 @@ def _summarize(
         "skipped": sum(post.skipped for post in written),
         "symptoms": {s: sum(p.symptoms[s] >= THRESHOLD for p in written) for s in SYMPTOMS},
         "self_harm": get_self_harm(written),
-        "self_harm_evidence": choose_self_harm(quotable, MAX_EVIDENCE),
-        "evidence": choose_evidence(quotable, MAX_EVIDENCE),
+        "self_harm_evidence": choose_self_harm(quotable, _MAX_EVIDENCE),
+        "evidence": choose_evidence(quotable, _MAX_EVIDENCE),
         "symptom_drops": explanation.symptom_drops,
         "top_posts": _rank_posts(explanation, settings.top),
         "timezone": settings.timezone,
@@ -191,12 +191,11 @@ def _get_kept(posts: Sequence[ScoredPost]) -> dict[str, Any]:
 def _find_zone(name: str) -> tzinfo:
     try:
         return UTC if name == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, TypeError, ValueError, OSError):
         raise Phq9Error(f"Unknown time zone {name!r}. Use a name like 'Europe/Paris'.") from None
 
 
 def _move_to_zone(post: ScoredPost, zone: tzinfo) -> ScoredPost:
     if post.time and post.time.tzinfo is not zone:
-        with suppress(OverflowError):  # The first and the last day of the calendar stay put.
-            return replace(post, time=post.time.astimezone(zone))
+        return replace(post, time=move_to_zone(post.time, zone))
     return post

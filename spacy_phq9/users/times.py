@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 from ..errors import Phq9Error
@@ -10,6 +10,8 @@ from ..errors import Phq9Error
 # As seconds, this is past the year 5000. As milliseconds, it is 1973.
 _MAX_EPOCH_SECONDS = 1e11
 _MISSING = {"", "NA", "N/A", "NAN", "NAT", "NULL", "NONE"}
+# It equals UTC, and marks a plain date, which is the same day in every zone.
+_DATE_ZONE = timezone(timedelta(0), "date")
 _X_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _NOT_PLAINLY_EPOCH = re.compile(
@@ -40,7 +42,20 @@ def parse_time(value: Any, time_format: str | None = None) -> datetime | None:
         except (ValueError, OverflowError, OSError, re.error):
             # The value is not quoted: in the wrong column, it is someone's text.
             raise Phq9Error(f"The time {_describe_problem(text, time_format)}.") from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    if time.tzinfo:
+        return time
+    # Spreadsheets and pandas hold a plain date as its midnight.
+    return time.replace(tzinfo=_DATE_ZONE if time.time() == datetime.min.time() else UTC)
+
+
+def move_to_zone(time: datetime, zone: tzinfo) -> datetime:
+    """The same instant, or for a plain date, the same day."""
+    if time.tzname() == _DATE_ZONE.tzname(None):
+        return time.replace(tzinfo=zone)
+    try:
+        return time.astimezone(zone)
+    except OverflowError:  # The first and the last day of the calendar stay put.
+        return time
 
 
 def _parse(text: str, time_format: str | None) -> datetime:

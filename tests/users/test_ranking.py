@@ -133,7 +133,9 @@ def test_the_top_post_is_quoted(nlp):
     assert (without.top_posts, without.symptom_drops) == ([], None)
 
 
-@pytest.mark.parametrize("bad", [{"read": "last"}, {"top": -1}, {"timezone": "../Mars"}])
+@pytest.mark.parametrize(
+    "bad", [{"read": "last"}, {"top": -1}, {"timezone": "../Mars"}, {"timezone": None}]
+)
 def test_bad_settings(rules, bad):
     with pytest.raises(Phq9Error, match="Use"):
         score_users([], rules, **bad)

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
+import pandas
 import pytest
 
 from spacy_phq9 import SYMPTOMS, score_users
@@ -73,6 +74,29 @@ def test_a_day_is_in_utc_unless_a_zone_is_named(rules):
     posts = [("2024-03-01T09:00-08:00", "Hi."), ("2024-03-01T23:00-08:00", "Bye.")]
     assert get_timeline(rules, posts)[0].days_written == 2
     assert get_timeline(rules, posts, timezone="America/Los_Angeles")[0].days_written == 1
+
+
+@pytest.mark.parametrize(
+    ("time", "day"),
+    [
+        ("2024-03-01", "2024-03-01"),
+        (date(2024, 3, 1), "2024-03-01"),
+        (pandas.Timestamp("2024-03-01"), "2024-03-01"),
+        ("2024-03-01T00:00Z", "2024-02-29"),
+        ("2024-03-01T00:01", "2024-02-29"),
+    ],
+)
+def test_a_zone_moves_an_instant_but_not_a_plain_date(rules, time, day):
+    assert get_timeline(rules, [(time, "Hi.")], timezone="America/Chicago")[0].start == day
+
+
+def test_the_latest_self_harm_is_quoted_though_ids_repeat(rules):
+    posts = [
+        {"user": "a", "id": "diary", "time": f"2024-0{i}-01", "text": f"I want to die, day {i}."}
+        for i in range(1, 7)
+    ]
+    (user,) = score_users(posts, rules)
+    assert [e.time[6] for e in user.self_harm_evidence] == ["1", "2", "3", "6"]
 
 
 def test_a_flat_row_has_a_compact_timeline(rules):

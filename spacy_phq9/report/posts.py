@@ -1,8 +1,10 @@
 """Gather the posts that a user's row quotes, and choose those that a page has room for."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from .rows import Row
@@ -33,26 +35,28 @@ class QuotedPost:
     def extract_length(self) -> int:
         return sum(map(len, {item["sentence"] or "" for item in self.evidence}))
 
-
-def identify(item: Row) -> tuple[str, str | None]:
-    """The post that an excerpt, a ranked post or a user's evidence stands for."""
-    return str(item["id"]), item["time"]
+    def could_be(self, item: Row, evidence: Sequence[Row]) -> bool:
+        """Whether a ranked post or a user's evidence fits it. Posts may share an id and a time."""
+        if (self.id, self.time) != _identify(item):
+            return False
+        if self.text is not None:
+            return all(self.text.startswith(e["sentence"], e["sentence_start"]) for e in evidence)
+        return all(_agree(own, other) for own in self.evidence for other in evidence)
 
 
 def gather_posts(row: Row) -> list[QuotedPost]:
     """In time order, with undated posts last."""
-
-    # A list, since two posts may share an id and a time.
-    whole = [
-        QuotedPost(*identify(excerpt), excerpt["text"], list(excerpt["evidence"]))
-        for excerpt in row.get("excerpts") or ()
-    ]
-    posts = {(post.id, post.time): post for post in whole}
+    posts: dict[tuple[str, str | None], list[QuotedPost]] = defaultdict(list)
+    for excerpt in row.get("excerpts") or ():
+        key = _identify(excerpt)
+        posts[key].append(QuotedPost(*key, excerpt["text"], list(excerpt["evidence"])))
     complete = set(posts)
 
-    def add(item: Row, evidence: Iterable[Row]) -> QuotedPost:
-        key = identify(item)
-        post = posts.setdefault(key, QuotedPost(*key))
+    def add(item: Row, evidence: Sequence[Row]) -> QuotedPost:
+        key = _identify(item)
+        post = next((post for post in posts[key] if post.could_be(item, evidence)), None)
+        if post is None:
+            posts[key].append(post := QuotedPost(*key, evidence=list(evidence)))
         if key not in complete:
             known = set(map(_locate, post.evidence))
             post.evidence += [e for e in evidence if _locate(e) not in known]
@@ -67,7 +71,7 @@ def gather_posts(row: Row) -> list[QuotedPost]:
     for window in row["timeline"]:
         for item in window.get("evidence", ()):
             add(item, [item]).in_timeline = True
-    found = whole + [post for key, post in posts.items() if key not in complete]
+    found = chain.from_iterable(posts.values())
     return sorted(
         found, key=lambda post: (post.time is None, post.time and parse_instant(post.time))
     )
@@ -99,6 +103,17 @@ def fit_posts(posts: list[QuotedPost], room: int) -> list[QuotedPost]:
 
 def parse_instant(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
+
+
+def _identify(item: Row) -> tuple[str, str | None]:
+    return str(item["id"]), item["time"]
+
+
+def _agree(*pair: Row) -> bool:
+    """Whether two pieces of evidence quote the same characters where their sentences overlap."""
+    start = max(item["sentence_start"] for item in pair)
+    first, second = ((item["sentence"] or "")[start - item["sentence_start"] :] for item in pair)
+    return first.startswith(second) or second.startswith(first)
 
 
 def _rank(post: QuotedPost) -> tuple[bool, ...]:

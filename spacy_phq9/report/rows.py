@@ -16,7 +16,7 @@ Kind = Literal["note", "assessment", "user", "post"]
 # The first that fits is the kind, since an assessment's row has all of a user's fields.
 _SIGNS: dict[Kind, set[str]] = {
     "note": {"evidence", "id", "label", "keyword_found"},
-    "assessment": {"evidence", "user", "status", "self_harm_any_time", "assessment_date"},
+    "assessment": {"evidence", "user", "self_harm", "self_harm_any_time", "assessment_date"},
     "user": {"evidence", "user", "status", "self_harm", "posts_used"},
     "post": {"evidence", "id", "sentences", "skipped"},
 }

@@ -11,7 +11,7 @@ from ..users.quoting import SELF_HARM_STATES
 from ..users.results import Evidence, SelfHarm
 from ..users.scored import ScoredPost
 from ..users.summary import Settings, summarize_user
-from .posts import QuotedPost, fit_posts, gather_posts, identify, parse_instant
+from .posts import QuotedPost, fit_posts, gather_posts, parse_instant
 from .quotes import quote_post
 from .rows import Row, expect_intact, find_kind
 from .wording import SYMPTOM_NAMES, count, name_reason
@@ -78,7 +78,6 @@ def describe_user(row: Row, room: int) -> dict[str, Any]:
     whole = {post for post in found if post.text is not None}
     posts = fit_posts(found, room)
     shortened = sum(post.text is None for post in whole.intersection(posts))
-    places = {(post.id, post.time): place for place, post in enumerate(posts)}
     partly_read = row["read"] != "all" and row["read_from"]
     return {
         "words": row["words"],
@@ -88,7 +87,7 @@ def describe_user(row: Row, room: int) -> dict[str, Any]:
         "read": [row["read_from"][:10], row["read_to"][:10]] if partly_read else None,
         "effects": row["symptom_drops"],
         "top": [
-            _describe_ranked(post, places.get(identify(post)))
+            _describe_ranked(post, posts)
             for post in row["top_posts"]
             if post["evidence"] or post["drop"] >= _MIN_EFFECT
         ],
@@ -134,13 +133,14 @@ def _describe_reading(row: Row) -> str:
     )
 
 
-def _describe_ranked(post: Row, place: int | None) -> dict[str, Any]:
+def _describe_ranked(post: Row, quoted: list[QuotedPost]) -> dict[str, Any]:
+    places = (i for i, other in enumerate(quoted) if other.could_be(post, post["evidence"]))
     nearest = max(SYMPTOMS, key=post["symptoms"].get)
     remark = f"Nothing shown. Nearest: {SYMPTOM_NAMES[nearest]}, {post['symptoms'][nearest]:.2f}."
     return {
         "id": str(post["id"]),
         "date": post["time"] and post["time"][:10],
-        "place": place,
+        "place": next(places, None),
         "effect": post["drop"],
         "runs": quote_post(None, post["evidence"], numbered=False),
         "remark": None if post["evidence"] else remark,

@@ -110,6 +110,7 @@ def test_assessments_show_self_harm_from_other_weeks(show, posts, rules):
     with pytest.warns(UserWarning, match="no assessment"):
         page = show(score_users(some, rules, assessments=assessments, excerpts=True))
     expect(get_names(page)).to_have_text(["heron", "heron", "otter"])
+    expect(page.get_by_role("row", name="Never").locator(".badge")).to_have_text("Conditional")
     page.get_by_role("row", name="Never").get_by_role("link").click()
     expect(page.locator(".self-harm")).to_contain_text("If I lose the cafe")
     page.go_back()

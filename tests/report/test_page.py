@@ -179,6 +179,17 @@ def test_a_full_page_keeps_self_harm_and_says_what_it_lacks(rules):
     assert page["notices"] == []
 
 
+@pytest.mark.parametrize("excerpts", [False, True])
+def test_posts_with_one_id_and_time_keep_their_own_words(excerpts, rules):
+    texts = ["I want to die now.", "I can't sleep at all.", "I want to die too."]
+    posts = [{"user": "a", "id": "chat", "text": text} for text in texts]
+    (user,) = score_users(posts, rules, excerpts=excerpts)
+    page = describe_user(user.to_dict(), 100_000)
+    assert sorted(join(post["runs"]) for post in page["posts"]) == sorted(texts)
+    assert {join(statement["runs"]) for statement in page["statements"]} == {texts[0], texts[2]}
+    assert [join(page["posts"][top["place"]]["runs"]) for top in page["top"]] == texts
+
+
 def test_rows_with_one_name_each_have_an_address(users, read_report):
     write_report(users[:1] * 3, REPORT)
     assert list(read_report(REPORT)[1]) == ["heron", "heron (2)", "heron (3)"]

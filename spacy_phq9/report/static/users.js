@@ -51,7 +51,10 @@ function makeUserView() {
     },
     several && {
       ...number("posts", "Posts"),
-      draw: (row) => [drawStatus(row), " ", NUMBER.format(row.posts)],
+      draw: (row) =>
+        isUnassessed(row)
+          ? nothing("Not counted")
+          : [drawStatus(row), " ", NUMBER.format(row.posts)],
     },
     ...others.map(makeSymptomColumn),
   ];
@@ -121,7 +124,9 @@ function drawSelfHarmBadge(state) {
 }
 
 /** An assessment's row also says what its user wrote outside its two weeks. */
-function drawSelfHarmStates({ self_harm, elsewhere, status }) {
+function drawSelfHarmStates(row) {
+  const { self_harm, elsewhere, status } = row;
+  if (isUnassessed(row)) return drawSelfHarmBadge(elsewhere);
   const other = elsewhere && h("span.detail.alarm", `${SELF_HARM[elsewhere][0]} at another time`);
   return [status === "no_text" ? nothing("No text") : drawSelfHarmBadge(self_harm), other];
 }

@@ -15,9 +15,9 @@ from ..pipeline.inputs import get_inputs
 from ..symptoms import SYMPTOMS
 from .docs import find_heads, read_features, remove_gate
 
-#: The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
-MAX_LOSS = 0.025
-MAX_SELF_HARM_LOSS = 0.008
+# The most that the gate may skip of the tuning sentences' symptoms, and of their self-harm.
+_MAX_LOSS = 0.025
+_MAX_SELF_HARM_LOSS = 0.008
 # How much sooner, in logits, a sentence passes for self-harm, whose miss costs most, and for a
 # patient, since there is little clinical text to distil from.
 _SELF_HARM_MARGIN = 2.0
@@ -85,7 +85,7 @@ def fit_thresholds(logits: numpy.ndarray, tune: Lesson) -> dict[str, list[float]
         )
         threshold = -numpy.inf
     else:
-        limits = ((rows, MAX_LOSS), (self_harm, MAX_SELF_HARM_LOSS))
+        limits = ((rows, _MAX_LOSS), (self_harm, _MAX_SELF_HARM_LOSS))
         highest = [numpy.sort(guesses[shown])[int(loss * len(shown))] for shown, loss in limits]
         threshold = min(_MAX_THRESHOLD, *highest)
     writer = threshold - margins

@@ -48,6 +48,8 @@ def fit_scorer(
         raise Phq9Error(f"The method reads {scorer.features}. Give make_timelines the same config.")
     if dev is None:
         train, dev = _hold_out(train, settings["dev_share"], rng)
+    elif len({user.is_case for user in dev}) < 2:
+        raise Phq9Error("The users of --dev need a case and a control. Add some, or leave it out.")
     if any(len({user.is_case for user in users}) < 2 for users in (train, dev)):
         raise Phq9Error("Training needs at least two cases and two controls. Add labelled users.")
     if any(node.param_names for node in scorer.model.walk()):

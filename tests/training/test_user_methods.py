@@ -216,5 +216,8 @@ def test_what_a_method_cannot_train_on_is_refused(rules):
         make_timelines(rules, POSTS, config="vectors")
     with pytest.raises(Phq9Error, match="the same config"):
         fit_scorer(load_user_config("plus"), make_timelines(rules, POSTS, config="scores"))
+    timelines = make_timelines(rules, POSTS, config="scores")
+    with pytest.raises(Phq9Error, match="--dev need a case and a control"):
+        fit_scorer(load_user_config("scores"), timelines, timelines[:1])
     with pytest.raises(Phq9Error, match="No user has both"):
         make_timelines(rules, POSTS, {"nobody": True})

@@ -84,21 +84,24 @@ def _describe_user(user: UserResult) -> list[Text]:
     groups = groupby(user.evidence, key=lambda evidence: evidence.symptom)
     lines = [_describe_evidence(next(group), user.symptoms[symptom]) for symptom, group in groups]
     self_harm = Text(user.self_harm, style="" if user.self_harm == "none" else "bold")
+    read = "" if user.read == "all" else f"{user.read} {user.posts_used} of "
+    posts = f"{read}{user.posts}"
     assessment = []
     if isinstance(user, AssessmentResult):
         total = "" if user.phq9_total is None else f" ({user.phq9_total:g})"
         assessment.append(Text((user.assessment_date or "never") + total))
+        if user.assessment_date is None:  # There are no two weeks to count in.
+            status = posts = ""
         if user.self_harm_any_time != user.self_harm:
             self_harm.append(f"\n{user.self_harm_any_time} at another time", style="bold")
             lines[:0] = [
                 _describe_evidence(e, "another time") for e in user.self_harm_elsewhere[:1]
             ]
-    read = "" if user.read == "all" else f"{user.read} {user.posts_used} of "
     return [
         Text(_plain(user.user)),
         *assessment,
         Text(f"{score}\n{status}".strip()),
-        Text(f"{read}{user.posts}"),
+        Text(posts),
         self_harm,
         Text("\n").join(lines),
     ]

@@ -15,8 +15,8 @@ from .fingerprints import LIBRARIES, hash_file
 
 FORMAT_VERSION = 1
 
-# The settings of a source that can name a person.
-_IDENTIFYING = ("users", "labels", "paths")
+# The settings that can name a person.
+_IDENTIFYING = ("users", "labels", "paths", "assessments")
 
 
 def get_manifest_path(output: Path) -> Path:
@@ -62,8 +62,10 @@ def write_run_file(
 ) -> None:
     """With `anonymous`, leave out user ids and the input's names, which are often ids too."""
     reading = {"paths": source.paths, **source.settings}
+    settings = dict(settings)
     if anonymous:
-        reading |= {name: None for name in _IDENTIFYING if reading.get(name)}
+        for part in (reading, settings):
+            part.update({name: None for name in _IDENTIFYING if part.get(name)})
     manifest = {
         "format": FORMAT_VERSION,
         "command": command,
@@ -73,7 +75,7 @@ def write_run_file(
         },
         "system": f"{platform.system()} {platform.machine()}",
         "model": model,
-        "settings": dict(settings),
+        "settings": settings,
         "input": {"files": len(source.files), **reading, "fingerprint": fingerprint},
         "counts": asdict(source.counts) | dict(counts),
         "output": {"bytes": output.stat().st_size, "sha256": hash_file(output)},

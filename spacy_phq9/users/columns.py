@@ -70,7 +70,7 @@ def find_roles(
     # Some of Reddit's link submissions have a title and no field for a body.
     text = _find_role(header, "text", columns, required=not (subreddit and title)) or title
     assert text is not None
-    is_submission = _fold(text) == "selftext" or (_fold(text) == "body" and subreddit)
+    is_submission = _fold(text) == "selftext" or (subreddit and text != title)
     user = _find_role(header, "user", columns, required=needs_user)
     # Under --user-column id, that column does not tell posts apart.
     others = header if columns.id else tuple(name for name in header if name != user)

@@ -198,6 +198,11 @@ def test_a_reddit_export_gives_one_user_and_never_an_address(save, tmp_path):
             read(Source(tmp_path, columns))
 
 
+def test_a_table_of_reddit_posts_keeps_its_titles(save):
+    path = save("posts.csv", "user,subreddit,title,text\nme,a,Title,Body\n")
+    assert [post.text for post in Source(path).read()] == ["Title\n\nBody"]
+
+
 def test_an_x_archive(save, tmp_path):
     def make_tweet(number, text):
         return {"id_str": number, "full_text": text, "created_at": "Mon Mar 04 12:00:00 +0000 2024"}

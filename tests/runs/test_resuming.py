@@ -185,6 +185,10 @@ def test_the_run_file_cites_the_output_and_names_no_one(phq9):
     assert run["counts"]["posts"] == json.loads(OUTPUT.read_text())["posts"]
     assert (run["counts"]["rows_ok"], run["settings"]["pseudonymize"]) == (1, True)
     assert run["versions"]["spacy"] == spacy.__version__
+    Path("walrus.csv").write_text("user,date,phq9\nwalrus3,2024-03-04,12\n")
+    phq9("score --user walrus3 --assessments walrus.csv --pseudonymize -o out.jsonl")
+    run = json.loads(Path("out.jsonl.run.json").read_text())
+    assert run["settings"]["assessments"] is None and "walrus" not in str(run)
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,8 @@ class ClassifierOptions:
     def __post_init__(self) -> None:
         check_choice("insertion", self.insertion or "windows", Insertion)
         check_choice("no-keyword rule", self.no_keyword or "silent", NoKeyword)
+        if self.model in ("rules", "en_phq9") and not self.is_trained:
+            raise Phq9Error(f"--model {self.model} finds symptoms. For notes, leave it out.")
         if self.model and self.encoder and not self.is_trained:
             raise Phq9Error(
                 f"{self.model}: This is no trained task. Leave out --model or --encoder."

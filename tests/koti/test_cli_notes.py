@@ -106,6 +106,7 @@ def test_train_then_classify():
     [
         ("classify in.jsonl", "Name a --task"),
         ("classify in.jsonl --model gone", "gone: This is no trained task"),
+        ("classify in.jsonl --task pvd --model rules", "rules finds symptoms"),
         ("classify --task smoking", "There is no input"),
         ("classify in.jsonl --task smokng", "smokng.*Not found"),
         ("classify in.jsonl --task pvd --insertion kotti", "Unknown insertion 'kotti'"),

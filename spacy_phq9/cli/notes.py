@@ -202,6 +202,7 @@ def train(
     check_folder(output)
     notes = _read_all(_open_notes(files, example, reading, classifier))
 
+    from ..koti.notes import get_classifier
     from ..training.koti import train_notes
 
     nlp = classifier.load(device=classifier.device)
@@ -209,7 +210,7 @@ def train(
     if missing := [label for label, count in result.examples.items() if not count]:
         print_warning(f"No training note has the class {' or '.join(map(repr, missing))}.")
     report = {
-        "task": classifier.read_task_name(),
+        "task": get_classifier(nlp).task.name,
         "sampling": training.sampling,
         "seed": training.seed,
         **result.to_dict(),

@@ -16,6 +16,7 @@ from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from ..errors import Phq9Error
@@ -46,7 +47,7 @@ def check_installed() -> None:
 @contextmanager
 def connect(address: str | None = None, cpus: int | None = None) -> Iterator[None]:
     """Join the cluster at `address`, or start a private one. A caller's own `ray.init` stands."""
-    with _set_environment({} if address else _PRIVATE_ENVIRONMENT):
+    with patch.dict(os.environ, {} if address else _PRIVATE_ENVIRONMENT):
         import ray
 
         if ray.is_initialized():
@@ -120,10 +121,10 @@ def _start_private(cpus: int | None) -> Iterator[None]:
     with (
         make_scratch(Path(parent) if parent else None) as folder,
         # In case Ray was imported before the environment was set.
-        _set_attribute(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         # Even with the dashboard and usage reports off, this process asks three clouds' metadata
         # services where it is running. Ray has no setting against that, and we need none of it.
-        _set_attribute(node.Node, "start_api_server", lambda *_, **__: None),
+        patch.object(node.Node, "start_api_server"),
         ray.init(
             "local",
             num_cpus=cpus,
@@ -135,29 +136,6 @@ def _start_private(cpus: int | None) -> Iterator[None]:
         ),
     ):
         yield
-
-
-@contextmanager
-def _set_environment(values: dict[str, str]) -> Iterator[None]:
-    """Afterwards, whatever Ray set in the meantime is undone too."""
-    before = dict(os.environ)
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name in os.environ.keys() - before.keys():
-            del os.environ[name]
-        os.environ.update(before)
-
-
-@contextmanager
-def _set_attribute(owner: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(owner, name)  # If Ray renames it, fail, sooner than start without it.
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        setattr(owner, name, before)
 
 
 def _plan(job: Job, nlp: "Language", survey: Survey, wanted: set[int], workers: int | None) -> Any:

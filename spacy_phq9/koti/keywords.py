@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ..errors import Phq9Error
 
 _PART = re.compile(r"[^\s-]+")
-_PIECE = re.compile(r"[^\W_]+\*?|\S")
+_PIECE = re.compile(r"[^\W_]{6,}~|[^\W_]+\*?|\S")
 _LETTER = r"[^\W\d_]"
 _GAP = r"(?:[^\S\n]|[_\-‐‑–]){0,20}+\n?[^\S\n]{0,20}+"
 # A word that a typesetter broke: "depres-" and, on the next line, "sion".
 _BREAK = r"(?:-\r?\n[ \t]*|\u00ad)?"
 _OPENING = 3
+_VOWELS = "aeiouy"
 _AMOUNT = re.compile(
     rf"(?:\d[\d./]*\+?|[½¼¾]|\b(?:one|two|three|four|five|half|quarter)){_GAP}\Z", re.IGNORECASE
 )
@@ -32,16 +34,16 @@ def check_keyword(keyword: str) -> None:
         not parts
         or not all(choice[:1].isalnum() for choice in parts[0])
         or not all(choice and "*" not in choice[:-1] for part in parts for choice in part)
-        or "*" in _PIECE.findall(keyword)
+        or not {"*", "~"}.isdisjoint(_PIECE.findall(keyword))
     ):
         raise Phq9Error(
             f"The keyword {keyword!r} is not valid. Start it with a word, and put '*' only at"
-            " the end of one, as in 'smok*'."
+            " the end of one, as in 'smok*', and '~' only after one of six letters or more."
         )
 
 
 class KeywordMatcher:
-    """Finds phrases such as "OA", "smok*", "pack|packs per day" and "# ppd".
+    """Finds phrases such as "OA", "smok*", "tobacco~", "pack|packs per day" and "# ppd".
 
     A space or hyphen in a phrase stands for any run of them with one line break, or for none.
     """
@@ -92,8 +94,23 @@ def _spell(choice: str) -> str:
 
 
 def _spell_piece(piece: str) -> str:
-    stem = piece.removesuffix("*")
+    stem = piece.rstrip("*~")
     pattern = re.escape(stem)
     if len(stem) >= 2 * _OPENING:
         pattern = _BREAK.join([stem[:_OPENING], *stem[_OPENING:]])
+    if piece.endswith("~"):
+        return f"(?:{'|'.join([pattern, *_misspell(stem)])})s?"
     return pattern if stem == piece else f"{pattern}{_LETTER}*+"
+
+
+def _misspell(word: str) -> Iterator[str]:
+    """Patterns for a word with one slip after its opening. A letter may be double or single."""
+    letters = [letter for letter, _ in groupby(word[_OPENING - 1 :])]
+    runs = [f"{letter}{{1,2}}" for letter in letters]
+    for i in range(1, len(runs)):
+        before, after = word[: _OPENING - 1] + "".join(runs[:i]), "".join(runs[i + 1 :])
+        # Only a vowel may be added or wrong, or "tobacco" would find Tobago and "tobasco".
+        wrong = f"|[{_VOWELS}]" if letters[i] in _VOWELS else ""
+        yield f"{before}(?:[{_VOWELS}]{runs[i]}|{runs[i]}{wrong})?{after}"
+        if after:
+            yield f"{before}{runs[i + 1]}{runs[i]}{''.join(runs[i + 2 :])}"

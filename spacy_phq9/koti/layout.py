@@ -17,7 +17,7 @@ _OTHER_HABITS = r"alcohol(?: use)?|etoh|drugs|drug use"
 _KNOWN = (
     r"(?:past )?(?:family|social|medical|surgical) (?:history|hx)|review of systems|allergies"
     r"|physical exam(?:ination)?|medications|assessment|impression|habits|hospital course"
-    rf"|pmhx?|psh|fhx?|shx?|ros|{_OTHER_HABITS}|{_SMOKING}"
+    rf"|pmhx?|psh|fhx?|shx?|ros|{_OTHER_HABITS}|smokeless tobacco|{_SMOKING}"
 )
 
 # Each pattern, and what takes its place, padded with spaces.
@@ -34,6 +34,7 @@ _REPAIRS = [
         # A field that was left blank. Most fields with nothing after them are headers.
         (r"(?m)(:[ \t]*)(?:\*{3,}|_{3,})(?=[ \t]*$)", r"\1∅"),
         (rf"(?i)\b({_SMOKING}):(?=\s*(?:\Z|(?:{_OTHER_HABITS}):))", r"\1∅"),
+        (r"(?i)\b(tobacco use)[:\s](?=[\s•*-]{0,20}smoking status:)", r"\1∅"),
     ]
 ]
 # In "+cough, -fever" a dash is a minus. With no plus beside it, it may be a bullet.

@@ -3,7 +3,7 @@
 Mentions live in a span group and its `attrs`, which a DocBin keeps by default.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,8 @@ class KeywordSplitter(Stored):
         # A saved pipeline brings its task along, so the file that its config names may be gone.
         if not (isinstance(task, str) and task.endswith(".toml") and not Path(task).exists()):
             self._source = self._finder.task
+        if isinstance(task, dict):
+            _check_config_keys(self.task.classes)
 
     @property
     def task(self) -> Task:
@@ -60,6 +62,16 @@ class KeywordSplitter(Stored):
     def _finder(self) -> MentionFinder:
         task = load_task(self._source)
         return MentionFinder(task.as_in_paper() if self._paper_keywords else task)
+
+
+def _check_config_keys(classes: Iterable[str]) -> None:
+    """A dictionary is saved in spaCy's config, which would not open again with such a key."""
+    for name in classes:
+        if ":" in name or "=" in name:
+            raise Phq9Error(
+                f"spaCy's config cannot hold the class {name!r}. Name it without ':' and '=', or"
+                " give the task as a TOML file."
+            )
 
 
 def set_keyword_mentions(doc: Doc, task: str, mentions: Sequence[KeywordMention]) -> None:

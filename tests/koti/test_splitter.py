@@ -84,6 +84,18 @@ def test_a_task_given_as_a_dictionary_is_saved_with_its_cues(tmp_path):
     assert doc.spans["koti_task"][0].label_ == "past"
 
 
+def test_a_class_that_no_config_can_hold_is_refused_unless_it_is_in_a_file(tmp_path):
+    classes = {">=10": ["yes"], "<10": ["no"]}
+    task = {"template": "[MASK]", "keywords": ["asthma"], "classes": classes}
+    with pytest.raises(Phq9Error, match=r"'>=10'.*TOML"):
+        spacy.blank("en").add_pipe("koti_splitter", config={"task": task})
+    (file := tmp_path / "a.toml").write_text(ASTHMA.replace('"yes", "no"', '">=10", "<10"'))
+    nlp = spacy.blank("en")
+    nlp.add_pipe("koti_splitter", config={"task": str(file)})
+    nlp.to_disk(tmp_path / "saved")
+    assert list(spacy.load(tmp_path / "saved").pipeline[0][1].task.classes) == list(classes)
+
+
 def test_a_misspelt_task_fails_when_it_is_added():
     with pytest.raises(Phq9Error, match="smokng"):
         spacy.blank("en").add_pipe("koti_splitter", config={"task": "smokng"})

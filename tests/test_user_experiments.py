@@ -161,6 +161,12 @@ def test_a_causal_model_is_prompted_within_its_length(project, script):
         prompter.ask(prompt * 3)
 
 
+def test_two_methods_may_not_share_a_name(script, tmp_path):
+    (path := tmp_path / "own.yml").write_text("sets: {a: {}, b: {}}\nmethods: [plus, my/plus.cfg]")
+    with pytest.raises(Phq9Error, match="same name"):
+        script("experiment").load_experiment(path)
+
+
 def test_two_weeks_takes_the_worst_window(script, root):
     experiment = script("experiment").load_experiment(root / "projects/users/configs/paper.yml")
     method = script("user_methods").TwoWeeks(experiment)

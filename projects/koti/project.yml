@@ -2,7 +2,8 @@ title: "Keyword-optimized template insertion"
 description: "The comparison of Alleva et al. (2023), on any labelled notes. See docs/koti-results.md."
 
 vars:
-  # A file of labelled notes, or a folder with a file named for each task, as in smoking.jsonl.
+  # A file of labelled notes, or a folder with a file named for each task, as in smoking.jsonl,
+  # or a folder of n2c2 2008's records and judgments.
   notes: "written"
   # Spaces divide the values of these six, and every combination is run.
   tasks: "smoking depression osteoarthritis pvd"

@@ -60,3 +60,16 @@ def tiny_roberta(tmp_path_factory):
     config = transformers.RobertaConfig(vocab_size=tokenizer.get_vocab_size(), **SIZES)
     transformers.RobertaForMaskedLM(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def n2c2_2008(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("n2c2")
+    texts = ["He has PVD.", "All is well.", "Not judged."]
+    docs = "".join(f'<doc id="{i}"><text>{text}</text></doc>' for i, text in enumerate(texts))
+    (folder / "records.xml").write_text(f"<root><docs>{docs}</docs></root>")
+    (folder / "judgments.xml").write_text(
+        '<diseaseset><diseases source="textual"><disease name="PVD"><doc id="0" judgment="Y"/>'
+        '<doc id="1" judgment="U"/></disease></diseases></diseaseset>'
+    )
+    return folder

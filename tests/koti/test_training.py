@@ -137,21 +137,37 @@ def test_mistakes_are_named(tiny_bert, notes, settings, message):
         train_notes(notes, load_classifier(TASK, encoder=tiny_bert), **settings)
 
 
-def test_the_project_compares_resumes_and_reports(root, tiny_bert, tmp_path, monkeypatch):
+@pytest.fixture
+def run(root, monkeypatch):
     def run(script, *args):
         monkeypatch.setattr(sys, "argv", [script, *map(str, args)])
         runpy.run_path(str(root / "projects/koti/scripts" / script), run_name="__main__")
 
+    return run
+
+
+def test_the_project_reports_the_notes_that_it_was_last_given(run, tiny_bert, n2c2_2008, tmp_path):
+    other, runs = tmp_path / "other.csv", tmp_path / "runs.jsonl"
+    other.write_text("text,label\nHe has PVD.,unmentioned\nAll is well.,yes")
+    grid = ["--tasks", "pvd", "--encoders", tiny_bert, "--insertions", "windows", "--shots", 0]
+    for notes, f1 in [(n2c2_2008, "1.00"), (other, "0.00"), (n2c2_2008, "1.00")]:
+        run("compare.py", notes, runs, *grid)
+        run("report.py", runs, tmp_path)
+        table = (tmp_path / "table.md").read_text()
+        assert f"rules alone | 0 |  | 1 | {f1} | {f1} | {f1} |" in table
+
+
+def test_the_project_compares_resumes_and_reports(root, run, tiny_bert, tmp_path):
     notes, runs = tmp_path / "smoking.jsonl", tmp_path / "runs.jsonl"
     written = list(srsly.read_jsonl(root / "projects/koti/written/smoking.jsonl"))
     srsly.write_jsonl(notes, written[::9])
     grid = ["--tasks", "smoking", "--encoders", tiny_bert, "--insertions", "windows koti"]
     grid += ["--shots", "0 1c", "--samplings", "balanced", "--epochs", 1]
     run("compare.py", tmp_path, runs, *grid)
-    first = runs.read_text()
+    # A score that no run gives shows that a stored one is not measured again.
+    srsly.write_jsonl(runs, [row | {"f1": 7} for row in list(srsly.read_jsonl(runs))])
     run("compare.py", tmp_path, runs, *grid, "--runs", 2)
-    added = runs.read_text().removeprefix(first).splitlines()
-    assert {srsly.json_loads(line)["cell"]["run"] for line in added} == {1}
+    assert {row["cell"]["run"] for row in srsly.read_jsonl(runs) if row["f1"] != 7} == {1}
     run("report.py", runs, tmp_path)
     lines = (tmp_path / "table.md").read_text().splitlines()
     [line] = [line for line in lines if "| koti" in line and "| 4 | balanced | 2 |" in line]

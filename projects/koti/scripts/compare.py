@@ -111,18 +111,24 @@ def list_draws(args: argparse.Namespace, classes: int, notes: int) -> Iterator[d
                 yield {"shots": shots, "sampling": sampling, "run": run, **recipe}
 
 
+def find_files(notes: Path, task: str) -> list[Path]:
+    """A folder has files named for each task, or n2c2 2008's records and judgments of them all."""
+    if notes.is_file():
+        return [notes]
+    if files := sorted(notes.glob(f"{task}.*")) or sorted(notes.glob("*.xml")):
+        return files
+    raise Phq9Error(f"{notes} has no file {task}.*. Add it, or drop the task.")
+
+
 def compare(args: argparse.Namespace) -> None:
-    done = [row["cell"] for row in srsly.read_jsonl(args.output)] if args.output.exists() else []
+    done = list(srsly.read_jsonl(args.output)) if args.output.exists() else []
     args.output.parent.mkdir(parents=True, exist_ok=True)
     recipe = Recipe(layers=args.layers, epochs=args.epochs)
     for source, encoder, insertion, no_keyword in product(
         args.tasks, args.encoders, args.insertions, args.no_keyword
     ):
         task = load_task(source)
-        files = [args.notes] if args.notes.is_file() else sorted(args.notes.glob(f"{task.name}.*"))
-        if not files:
-            raise Phq9Error(f"{args.notes} has no file {task.name}.*. Add it, or drop the task.")
-        notes = list(Source(files).read(by_user=False))
+        notes = list(Source(find_files(args.notes, task.name), disease=task.name).read())
         tokens = None if insertion == "windows" else args.max_tokens
         settings = {"encoder": encoder, "insertion": insertion, "no_keyword": no_keyword}
         nlp = load_classifier(task, **settings, max_tokens=tokens, device=args.device)
@@ -131,10 +137,11 @@ def compare(args: argparse.Namespace) -> None:
         data = zlib.crc32(repr([task, *((note.text, note.label) for note in notes)]).encode())
         for own in list_draws(args, len(task.classes), len(notes)):
             cell = {"task": task.name, "data": data, **settings, "max_tokens": tokens, **own}
-            if cell not in done:
-                rows = list(measure(classifier.note_model, examples, cell, recipe))
-                srsly.write_jsonl(args.output, rows, append=True, append_new_line=False)
-                print(*cell.values(), f"F1 {rows[0]['f1']:.2f}", file=sys.stderr)
+            stored = {row["part"]: row for row in done if row["cell"] == cell}
+            rows = [*stored.values()] or [*measure(classifier.note_model, examples, cell, recipe)]
+            # Stored rows too, since the report takes the latest.
+            srsly.write_jsonl(args.output, rows, append=True, append_new_line=False)
+            print(*cell.values(), f"F1 {rows[0]['f1']:.2f}", file=sys.stderr)
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ def name_method(cell: dict, part: str) -> str:
 
 def read_runs(path: Path) -> dict[Key, Evaluation]:
     """Where a setting was run again on other notes or by another recipe, the later runs count."""
-    runs: dict[Key, dict[str, list[Scores]]] = defaultdict(dict)
+    runs: dict[Key, dict[str, dict[int, Scores]]] = defaultdict(dict)
     for row in srsly.read_jsonl(path):
         if row["format"] > FORMAT_VERSION:
             sys.exit(f"{path} was written by a newer compare.py. Upgrade to read it.")
@@ -36,8 +36,9 @@ def read_runs(path: Path) -> dict[Key, Evaluation]:
         method = name_method(cell, row["part"])
         key = (cell["task"], cell["encoder"], method, cell["shots"], cell.get("sampling", ""))
         scores = Scores(row["precision"], row["recall"], row["f1"])
-        runs[key].setdefault(repr(cell | {"run": 0}), []).append(scores)
-    return {key: summarize([*runs[key].values()][-1], notes=0) for key in sorted(runs)}
+        recipe = repr(cell | {"run": 0})
+        runs[key][recipe] = runs[key].pop(recipe, {}) | {cell["run"]: scores}
+    return {key: summarize([*runs[key].popitem()[1].values()], notes=0) for key in sorted(runs)}
 
 
 def make_table(results: dict[Key, Evaluation]) -> str:

@@ -62,6 +62,8 @@ def load_experiment(path: Path) -> Experiment:
         raise Phq9Error(f"{path}: {error}. Compare it with configs/open.yml.") from None
     if min(len(experiment.sets), experiment.seeds, experiment.folds) < 2:
         raise Phq9Error(f"{path}: An experiment needs at least two sets, seeds and folds.")
+    if len({Path(method).stem for method in experiment.methods}) < len(experiment.methods):
+        raise Phq9Error(f"{path}: Two methods have the same name. Rename one's file.")
     return experiment
 
 

@@ -7,6 +7,8 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats1d, Ragged
 
+from ..errors import Phq9Error
+
 
 @registry.architectures("spacy_phq9.PatternCount.v1")
 def build_pattern_count(max_threshold: int) -> Model[Ragged, Floats1d]:
@@ -15,6 +17,8 @@ def build_pattern_count(max_threshold: int) -> Model[Ragged, Floats1d]:
     It has no gradient. `initialize(X, Y)` fits it: the threshold becomes the lowest one, from 1 to
     `max_threshold`, that gives the best F1 on the labels `Y`.
     """
+    if max_threshold < 1:
+        raise Phq9Error(f"max_threshold is {max_threshold}. Use a whole number from 1.")
     attrs = {"features": "patterns", "max_threshold": max_threshold, "threshold": None}
     return Model("pattern_count", forward, init=init, attrs=attrs)
 

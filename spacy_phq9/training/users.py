@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.util import load_config
+from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
 from ..errors import Phq9Error
@@ -35,7 +35,7 @@ def load_user_config(
     if path is not None and not Path(path).is_file():
         raise Phq9Error(f"Unknown method {str(path)!r}. Use {', '.join(METHODS)} or a .cfg file.")
     try:
-        merged = config.merge(load_config(path)) if path else config
+        merged = config.merge(_read_method(Path(path))) if path else config
         merged = Config().from_str(merged.to_str(), overrides=dict(overrides or {}))
         make_scorer(merged)
     except Phq9Error:
@@ -107,6 +107,12 @@ def train_user_model(
     return epochs
 
 
+def _read_method(path: Path) -> Config:
+    text = path.read_text(encoding="utf-8-sig")
+    # A config must name a section's parent, even if it changes nothing there.
+    return load_config_from_str(text if "[component]" in text else f"[component]\n{text}")
+
+
 def _check_settings(config: Config, defaults: Config) -> None:
     training = config["training"]
     unknown = config.keys() - defaults.keys()
@@ -115,11 +121,15 @@ def _check_settings(config: Config, defaults: Config) -> None:
     }
     if unknown:
         raise Phq9Error(f"There is no setting {min(unknown)!r}. See configs/users.cfg.")
-    for name in ("batch_size", "max_epochs", "min_epoch_steps"):
-        if not isinstance(training[name], int) or training[name] < 1:
-            raise Phq9Error(f"training.{name} is {training[name]!r}. Use a whole number from 1.")
-    if training["class_weights"] and numpy.shape(training["class_weights"]) != (2,):
-        raise Phq9Error("training.class_weights needs two numbers, as in [0.1, 0.9], or null.")
+    least = {"batch_size": 1, "max_epochs": 1, "min_epoch_steps": 1, "patience": 0, "seed": 0}
+    for name, bound in least.items():
+        if not isinstance(value := training[name], int) or value < bound:
+            raise Phq9Error(f"training.{name} is {value!r}. Use a whole number from {bound}.")
+    if not isinstance(share := training["dev_share"], float) or not 0 < share < 1:
+        raise Phq9Error(f"training.dev_share is {share!r}. Use a number between 0 and 1.")
+    weights = numpy.array(training["class_weights"] or [1, 1])
+    if weights.shape != (2,) or weights.dtype.kind not in "if" or weights.min() <= 0:
+        raise Phq9Error("training.class_weights needs two numbers over 0, or null.")
 
 
 def _get_config(config: Config | str | Path | None) -> Config:

@@ -203,12 +203,23 @@ def test_the_command_trains_on_rsdd_and_its_model_scores(tmp_path):
         ("scores", {"training.epochs": 3}, "no setting 'epochs'"),
         ("scores", {"training.batch_size": 0}, "batch_size is 0"),
         ("scores", {"training.class_weights": [1]}, "two numbers"),
+        ("scores", {"training.class_weights": ["a", "b"]}, "two numbers"),
+        ("scores", {"training.patience": None}, "patience is None"),
+        ("scores", {"training.dev_share": 0}, "dev_share is 0"),
+        ("scores", {"component.model.widths": []}, "needs widths"),
+        ("pattern_threshold", {"component.model.max_threshold": 0}, "max_threshold is 0"),
         ("scores", {"component.model.kernels": 3}, "kernels"),
     ],
 )
 def test_a_bad_setting_is_named(method, overrides, message):
     with pytest.raises(Phq9Error, match=message):
         load_user_config(method, overrides)
+
+
+def test_a_methods_file_holds_only_what_differs(tmp_path):
+    (tmp_path / "mine.cfg").write_text("[component.model]\nfilters = 10", encoding="utf-8-sig")
+    model = load_user_config(tmp_path / "mine.cfg")["component"]["model"]
+    assert (model["filters"], model["k"]) == (10, 5)
 
 
 def test_what_a_method_cannot_train_on_is_refused(rules):

@@ -49,9 +49,7 @@ def evaluate(
             help="A .json file to save the figures in. With none, a pipe gets them as JSON.",
         ),
     ] = None,
-    split: Annotated[
-        str | None, Option(help="Use only the rows with this in their 'split' column.")
-    ] = None,
+    split: options.Split = None,
     min_positives: Annotated[
         int, Option(min=1, help="A symptom with fewer is left out of the macro-F1.")
     ] = 10,

@@ -21,9 +21,9 @@ from .files import check_kept, check_outputs, choose_inputs, deliver
 from .groups import expand_groups, panel
 from .note_tables import print_metrics, print_notes, print_training
 from .privacy import PrivacyOptions
-from .reading import ReadOptions, report_counts
+from .reading import ReadOptions, report_counts, warn_of_splits
 from .running import RunOptions, describe_privacy
-from .task_folder import check_folder, format_report, write_folder
+from .task_folder import check_folder, format_report, read_task_name, write_folder
 from .terminal import print_note, print_warning
 
 if TYPE_CHECKING:
@@ -98,14 +98,18 @@ class ClassifierOptions:
 
     def read_task_name(self) -> str | None:
         """It checks the task's file, before anything slow is loaded."""
-        if self.task is None or (self.is_trained and not Path(self.task).is_file()):
+        if self.task is None:
+            return read_task_name(Path(str(self.model)))
+        if self.is_trained and not Path(self.task).is_file():
             return self.task
         return load_task(self.task).name
 
-    def report_default(self) -> None:
-        """Among classes such as "mild" and "severe", none is plainly that of a silent note."""
-        if self.task and not self.is_trained and not (task := load_task(self.task)).contexts:
-            print_note(f"The class of a silent note is {task.default!r}, the task's 'default'.")
+    def report_rule(self) -> None:
+        """A user's task may leave this to be worked out from the names of its classes."""
+        if self.task and self.task not in list_tasks() and not self.is_trained:
+            task = load_task(self.task)
+            rule = ", ".join(f"{context} is {name!r}" for context, name in task.contexts.items())
+            print_note(f"A silent note is {task.default!r}. Contexts: {rule or 'none decides'}.")
 
     def load(self, *, device: str) -> "Language":
         from ..koti.notes import load_classifier
@@ -166,7 +170,7 @@ def classify(
     others = [*classifier.files, *privacy.files]
     check_outputs([output], [*source.files, *others])
     check_kept((name for name in source.columns.keep if name != "label"), NoteResult)
-    classifier.report_default()
+    classifier.report_rule()
     protection = privacy.make_privacy(source.columns)
     with running.start(
         Job[NoteFindings](
@@ -190,6 +194,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="A folder for the trained task.")],
     files: Files = None,
     example: Example = False,
+    split: options.Split = None,
     *,
     training: TrainingOptions,
     classifier: ClassifierOptions,
@@ -200,7 +205,9 @@ def train(
     if classifier.is_trained:
         raise Phq9Error("Training starts from a masked language model. Name one as the --model.")
     check_folder(output)
-    notes = _read_all(_open_notes(files, example, reading, classifier))
+    source = _open_notes(files, example, reading, classifier, split)
+    warn_of_splits(source)
+    notes = _read_all(source)
 
     from ..koti.notes import get_classifier
     from ..training.koti import train_notes
@@ -226,12 +233,13 @@ def train(
 def evaluate(
     files: Files = None,
     example: Example = False,
+    split: options.Split = None,
     *,
     classifier: ClassifierOptions,
     reading: ReadOptions,
 ) -> None:
     """Score a task, zero-shot or trained, against the notes' own labels."""
-    notes = _read_all(_open_notes(files, example, reading, classifier))
+    notes = _read_all(_open_notes(files, example, reading, classifier, split))
 
     from ..training.koti import evaluate_notes
 
@@ -243,14 +251,19 @@ def evaluate(
 
 
 def _open_notes(
-    files: list[Path] | None, example: bool, reading: ReadOptions, classifier: ClassifierOptions
+    files: list[Path] | None,
+    example: bool,
+    reading: ReadOptions,
+    classifier: ClassifierOptions,
+    split: str | None = None,
 ) -> Source:
     if not files and not example:
         raise Phq9Error("There is no input. Name a file of notes, or try --example.")
-    if reading.labels and not classifier.task:
+    task = classifier.read_task_name()
+    if reading.labels and not task:
         raise Phq9Error("A file of --labels may judge several conditions. Name the --task too.")
     paths = choose_inputs(files, example) if files else [EXAMPLES / "notes.jsonl"]
-    return reading.open(paths, disease=classifier.read_task_name())
+    return reading.open(paths, split=split, disease=task)
 
 
 def _read_all(source: Source) -> list[Post]:

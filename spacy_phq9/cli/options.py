@@ -18,6 +18,9 @@ Files = Annotated[
     Argument(metavar="FILE", help="Tables, archives, text files or folders.", show_default=False),
 ]
 Example = Annotated[bool, Option("--example", help="Read the fictional posts that come with phq9.")]
+Split = Annotated[
+    str | None, Option(help="Use only the rows with this in their 'split' column.", metavar="NAME")
+]
 Output = Annotated[
     Path | None,
     Option(

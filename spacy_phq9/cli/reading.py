@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from ..corpus.files import Paths
 from ..corpus.source import Source
 from ..errors import Phq9Error
-from ..users.columns import Columns
+from ..users.columns import Columns, get_value
 from .groups import panel
-from .terminal import print_note
+from .terminal import print_note, print_warning
 
 _columns = panel("Columns (found by their usual names, unless named here)")
 _column = partial(_columns, metavar="COLUMN")
@@ -87,6 +88,12 @@ def report_counts(source: Source) -> None:
         print_note(f"Skipped {problem}")
     if source.undated:
         print_note(f"Some times are left empty. {source.undated}")
+
+
+def warn_of_splits(source: Source) -> None:
+    first = islice(source.read_rows(), 1)
+    if source.split is None and any(get_value(record.values, "split") for record, _ in first):
+        print_warning("Rows of every split will train, test rows too. Choose with --split train.")
 
 
 def _parse_date(text: str | None, flag: str) -> datetime | None:

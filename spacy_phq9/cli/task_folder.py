@@ -19,7 +19,8 @@ def check_folder(folder: Path) -> None:
     """Refuse all but a new folder, an empty one, or one that holds a trained task and no more."""
     if Path.cwd().is_relative_to(folder.resolve()):
         raise Phq9Error(f"{folder}: This is, or holds, the current folder. Name a new folder.")
-    if folder.exists() and not (folder.is_dir() and _list_files(folder) <= _read_own_files(folder)):
+    own = set(_read_report(folder).get("files", ()))
+    if folder.exists() and not (folder.is_dir() and _list_files(folder) <= own):
         raise Phq9Error(f"{folder}: This holds more than a trained task. Name a new folder.")
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
 
@@ -43,14 +44,18 @@ def format_report(report: Mapping[str, Any]) -> str:
     return json.dumps({"koti_format": FORMAT_VERSION, **report})
 
 
+def read_task_name(folder: Path) -> str | None:
+    return _read_report(folder).get("task")
+
+
 def _list_files(folder: Path) -> set[str]:
     paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
     return {path.relative_to(folder).as_posix() for path in paths}
 
 
-def _read_own_files(folder: Path) -> set[str]:
+def _read_report(folder: Path) -> dict[str, Any]:
     try:
         report = json.loads((folder / _REPORT).read_bytes())
-        return set(report["files"]) if report["koti_format"] == FORMAT_VERSION else set()
+        return report if report["koti_format"] == FORMAT_VERSION else {}
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
+        return {}

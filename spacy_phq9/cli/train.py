@@ -1,5 +1,4 @@
 from dataclasses import dataclass, fields
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,11 +8,10 @@ from typer import Argument, Option
 from ..corpus.labels import find_label_kind, read_labelled_texts
 from ..corpus.source import Source
 from ..errors import Phq9Error
-from ..users.columns import get_value
 from .groups import panel
-from .options import ModelOptions
-from .reading import ReadOptions, report_counts
-from .terminal import print_note, print_warning
+from .options import ModelOptions, Split
+from .reading import ReadOptions, report_counts, warn_of_splits
+from .terminal import print_note
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -78,9 +76,7 @@ def train(
         list[Path], Argument(metavar="FILE", help="Labelled texts, or labelled users' posts.")
     ],
     output: Annotated[Path, Option("--output", "-o", help="A new folder for the pipeline.")],
-    split: Annotated[
-        str | None, Option(help="Train only on the rows with this in their 'split' column.")
-    ] = None,
+    split: Split = None,
     *,
     schedule: Schedule,
     for_texts: TextOptions,
@@ -98,8 +94,7 @@ def train(
             "No row has a label. Give users a 'label' column, or name theirs with --label-column."
             " Give texts 'labels', 'shown' or a column for each symptom."
         )
-    if split is None and _has_splits(source):
-        print_warning("Rows of every split will train, test rows too. Choose with --split train.")
+    warn_of_splits(source)
     output.parent.mkdir(parents=True, exist_ok=True)
     # Beside the output, so that the folder appears whole or not at all.
     with TemporaryDirectory(dir=output.parent) as scratch:
@@ -116,10 +111,6 @@ def train(
         (Path(scratch) / "pipeline").rename(output)
     report_counts(source)
     print_note(f"Wrote {output}")
-
-
-def _has_splits(source: Source) -> bool:
-    return any(get_value(record.values, "split") for record, _ in islice(source.read_rows(), 1))
 
 
 def _refuse(options: TextOptions | UserOptions, kind: str) -> None:

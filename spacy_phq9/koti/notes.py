@@ -1,6 +1,7 @@
 """Classify notes with one call."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..users.posts import iter_posts
 from .classifier import PromptClassifier
 from .results import NoteFindings, NoteResult, make_note_result
 from .settings import Insertion, NoKeyword
-from .task import Task, load_task
+from .task import Task, list_tasks, load_task
 
 TaskSource = str | Path | Mapping[str, Any] | Task
 
@@ -57,8 +58,8 @@ def load_classifier(
         raise Phq9Error("No task is named. Give a task, or the folder of a trained one.")
     tokenizer = {"@tokenizers": "spacy_phq9.Tokenizer.v1"}
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
-    source = str(task) if isinstance(task, str | Path) else load_task(task).to_dict()
-    load_task(source)  # The component would wait for a missing file to come from a saved pipeline.
+    # Not a file's path, which the pipeline would read again wherever it is loaded.
+    source = task if task in list_tasks() else load_task(task).to_dict()
     nlp.add_pipe("koti", config={"task": source, **settings})
     return nlp
 
@@ -98,9 +99,17 @@ def get_classifier(nlp: Language, task: TaskSource | None = None) -> PromptClass
         if len(found) > 1:
             raise Phq9Error(f"This pipeline has several tasks. Name one of: {', '.join(found)}.")
         return next(iter(found.values()))
-    name = task if isinstance(task, str) and task in found else load_task(task).name
-    if name not in found:
+    if isinstance(task, str) and task in found:
+        return found[task]
+    given = load_task(task)
+    if (name := given.name) not in found:
         raise Phq9Error(f"This pipeline has no task {name!r}. Name one of: {', '.join(found)}.")
+    held = found[name].task
+    if held != replace(given, use_paper_keywords=held.use_paper_keywords):
+        raise Phq9Error(
+            f"This pipeline holds another version of the task {name!r}. To use that one, give only"
+            " its name. To use yours, train it again."
+        )
     return found[name]
 
 

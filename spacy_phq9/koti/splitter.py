@@ -36,8 +36,8 @@ class KeywordSplitter(Stored):
         # A saved pipeline brings its task along, so the file that its config names may be gone.
         if not (isinstance(task, str) and task.endswith(".toml") and not Path(task).exists()):
             self._source = self._finder.task
-        if isinstance(task, dict):
-            _check_config_keys(self.task.classes)
+        if isinstance(task, dict) and isinstance(task["classes"], dict):
+            _check_config_keys(task["classes"])
 
     @property
     def task(self) -> Task:

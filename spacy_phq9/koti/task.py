@@ -31,10 +31,13 @@ _FIELDS = (*_REQUIRED, *_KEYWORD_LISTS[1:], *_OPTIONS)
 # TOML puts a line that follows [classes] in that table. These are no names for a class.
 _MISPLACED = frozenset(_FIELDS) - set(_SEARCHED[1:])
 # The names, or else label words, by which a class is recognised, most telling first.
-_SILENT = ("unknown", "unmentioned", "not mentioned", "none")
+_SILENT = (
+    *("unknown", "unmentioned", "unspecified", "undocumented", "silent"),
+    *("not mentioned", "not stated", "not documented", "not recorded", "not specified", "none"),
+)
 _ABSENT = ("no", "not", "non", "never", "absent", "negative", "denied", "false")
 _PRESENT = ("yes", "current", "present", "positive", "true")
-_FORMER = ("past", "former")
+_FORMER = ("past", "former", "previous", "ex")
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ class Task:
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `load_task` reads back."""
         data = asdict(self) | {name: list(getattr(self, name)) for name in _KEYWORD_LISTS}
-        classes = {name: list(words) for name, words in self.classes.items()}
+        # Pairs, since spaCy's config cannot hold every name as a key.
+        classes = [[name, list(words)] for name, words in self.classes.items()]
         return {"format": FORMAT_VERSION} | data | {"classes": classes}
 
 
@@ -128,8 +132,10 @@ def _parse(data: Mapping[str, Any], name: str) -> Task:
             raise Phq9Error(f"{keyword!r} is case-sensitive, but no keyword. Add it to 'keywords'.")
     default = (
         data.get("default")
-        or _find_class(classes, _SILENT + _ABSENT)
-        or _find_by_word(classes, _SILENT + _ABSENT)
+        or _find_class(classes, _SILENT)
+        or _find_by_word(classes, _SILENT)
+        or _find_class(classes, _ABSENT)
+        or _find_by_word(classes, _ABSENT)
         or list(classes)[-1]
     )
     _check_class(default, classes, "'default'")
@@ -165,7 +171,9 @@ def _check_fields(data: Mapping[str, Any]) -> None:
 
 
 def _parse_classes(value: Any) -> dict[str, tuple[str, ...]]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list) and all(isinstance(v, list) and len(v) == 2 for v in value):
+        value = {str(name): words for name, words in value}
+    elif isinstance(value, list | tuple):
         value = {name: name for name in _parse_strings(value, "'classes'")}
     if not isinstance(value, Mapping) or len(value) < 2:
         raise Phq9Error("'classes' needs two classes or more, each with its label words.")
@@ -214,12 +222,13 @@ def _parse_contexts(value: Any, classes: Mapping[str, Any], default: str) -> dic
 
 def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, str]:
     """The rule for classes with telling names, or for one class beside a silent or absent one."""
-    former = _find_class(classes, _FORMER)
-    absent = _find_class([name for name in classes if name != default], _ABSENT)
+    rest = {name: words for name, words in classes.items() if name != default}
+    former = _find_class(classes, _FORMER) or _find_by_word(rest, _FORMER)
+    absent = _find_class(rest, _ABSENT) or _find_by_word(rest, _ABSENT)
     others = [name for name in classes if name not in (former, absent, default)]
     is_plain = len(others) == 1 and (
         _find_class([default], _SILENT + _ABSENT)
-        or (len(classes) == 2 and _find_by_word({default: classes[default]}, _SILENT + _ABSENT))
+        or _find_by_word({default: classes[default]}, _SILENT + _ABSENT)
     )
     present = others[0] if is_plain else _find_class(classes, _PRESENT)
     if present is None:

@@ -50,8 +50,12 @@ class Stored(StoredAsBytes):
         return srsly.msgpack_dumps({"format": FORMAT_VERSION, "state": state})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        stored: Any = srsly.msgpack_loads(data)
-        check_format(stored, type(self).__name__)
+        owner = type(self).__name__
+        try:
+            stored: Any = srsly.msgpack_loads(data)
+        except ValueError:
+            raise Phq9Error(f"This saved {owner} is damaged. Copy the pipeline again.") from None
+        check_format(stored, owner)
         state = {key: value for key, value in stored["state"].items() if key not in exclude}
         self.set_state(self.get_state() | state)
         return self

@@ -101,6 +101,37 @@ def test_train_then_classify():
     assert [path.name for path in Path("deep").iterdir()] == ["out"]
 
 
+def test_a_trained_task_owes_nothing_to_its_file():
+    task = 'template = "[MASK]"\nkeywords = ["wound"]\n[classes]\n">=1" = "yes"\n"<1" = "no"'
+    Path("t.toml").write_text(task)
+    Path("in.csv").write_text("text,label\nA wound.,>=1\nNo wound.,<1")
+    run("train in.csv --task t.toml --model lm --epochs 1 -o out")
+    rows = run("classify in.csv --model out --task t.toml")
+    assert list(rows[0]["scores"]) == [">=1", "<1"]
+    Path("t.toml").write_text(task.replace("wound", "ulcer"))
+    with pytest.raises(Phq9Error, match="another version of the task 't'"):
+        run("classify in.csv --model out --task t.toml")
+    Path("t.toml").write_text("broken")
+    assert run("classify in.csv --model out") == rows
+    Path("out/koti/state.msgpack").write_bytes(Path("out/koti/state.msgpack").read_bytes()[:99])
+    with pytest.raises(Phq9Error, match="damaged"):
+        run("classify in.csv --model out")
+
+
+def test_a_split_chooses_the_notes():
+    rows = "He has PVD.,yes,train\nWell.,unmentioned,train\nPVD.,yes,test"
+    Path("in.csv").write_text(f"text,label,split\n{rows}")
+    command = "train in.csv --task pvd --model lm --epochs 1 -o out"
+    assert "test rows too" in CliRunner().invoke(app, f"notes {command}").stderr
+    assert run(f"{command} --split train")[0]["examples"] == {"yes": 1, "unmentioned": 1}
+    assert run("evaluate in.csv --model out --split test")[0]["notes"] == 1
+
+
+def test_a_trained_task_reads_its_own_judgments(n2c2_2008):
+    run(f"train {n2c2_2008} --task pvd --model lm --epochs 1 -o out")
+    assert run(f"evaluate {n2c2_2008} --model out")[0]["notes"] == 2
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -121,6 +152,11 @@ def test_train_then_classify():
         ("train in.jsonl --task pvd -o .", "current folder"),
         ("train in.jsonl --task pvd --layers some -o out", "Cannot tune 'some'"),
         ("train in.jsonl --task pvd --sampling fair -o out", "Unknown sampling 'fair'"),
+        (
+            "train --example --task smoking --model lm --shots 4 --epochs 1 --learn-rate 1e9 -o o",
+            "diverged",
+        ),
+        ("classify in.jsonl --task pvd --encoder /gone/lm", "not a folder. Name its place"),
         ("train in.jsonl --task pvd --model lm -o out", "Note 1 has the label 'no'"),
     ],
 )

@@ -53,6 +53,8 @@ def test_a_file_names_its_task(tmp_path):
         ("unknown yes no", "yes yes no unknown"),
         ("no_asthma asthma", "asthma asthma no_asthma no_asthma"),
         ("current former never not_mentioned", "current former never not_mentioned"),
+        ("yes no not_documented", "yes yes no not_documented"),
+        ("current previous never unspecified", "current previous never unspecified"),
         ("mild severe", "severe severe severe severe"),
     ],
 )
@@ -144,6 +146,13 @@ def test_label_words_tell_which_class_is_absence_when_names_do_not():
     classes = {"0": ["No"], "1": ["Yes"]}
     task = load_task({"template": "[MASK]", "keywords": ["asthma"], "classes": classes})
     assert [task.decide(found) for found in ([], ["denied"], ["affirmed"])] == ["0", "0", "1"]
+
+
+def test_label_words_tell_silence_from_denial():
+    classes = {"no": ["no"], "a": ["yes"], "b": ["unknown"], "c": ["past"]}
+    task = load_task(OWN | {"classes": classes})
+    found = ([], ["denied"], ["affirmed"], ["past"])
+    assert [task.decide(contexts) for contexts in found] == ["b", "no", "a", "c"]
 
 
 def test_a_list_in_one_string_is_refused():

@@ -68,6 +68,6 @@ def read_judgments(paths: list[Path], disease: str, encoding: str) -> dict[str, 
     if not judgments:
         raise Phq9Error(
             f"{paths[0]}: There are no textual judgments of {disease!r}, only of "
-            f"{', '.join(sorted(diseases)) or 'nothing'}. Choose another task, or other judgments."
+            f"{', '.join(sorted(diseases)) or 'nothing'}. Choose another task, or leave this out."
         )
     return {note: label for note, value in judgments.items() if (label := _CLASSES[value])}

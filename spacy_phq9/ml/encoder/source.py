@@ -36,6 +36,8 @@ def find_model(name: str) -> Path:
                 f"The encoder folder {name} has no {missing}. Fill it with 'phq9 download {name}'."
             )
         return Path(name)
+    if Path(name).is_absolute():
+        raise Phq9Error(f"The encoder {name!r} is not a folder. Name its place with --encoder.")
 
     from huggingface_hub import snapshot_download
 

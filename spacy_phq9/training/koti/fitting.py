@@ -93,11 +93,14 @@ def _tune(
             logits = torch.stack([pool_maxima(each) for each in model.score(network, groups)])
             wanted = torch.tensor(numpy.array(targets)).to(logits)
             torch.nn.functional.cross_entropy(logits, wanted).backward()
-            if not torch.nn.utils.clip_grad_norm_(weights.values(), 1.0).isfinite():
-                raise Phq9Error(
-                    f"Training diverged. Use a learning rate below {recipe.learn_rate}."
-                )
+            _check_finite(torch.nn.utils.clip_grad_norm_(weights.values(), 1.0), recipe)
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
+    _check_finite(model.score(network, [lessons[0][0]])[0], recipe)
     return weights
+
+
+def _check_finite(values: Tensor, recipe: Recipe) -> None:
+    if not values.isfinite().all():
+        raise Phq9Error(f"Training diverged. Use a learning rate below {recipe.learn_rate}.")

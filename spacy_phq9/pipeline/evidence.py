@@ -1,7 +1,7 @@
 """How the heads' logits and the rules' mentions combine into scores and evidence."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy
 
@@ -15,12 +15,18 @@ FEATURES = ("logit", "match", "excluded_match", "bias")
 HEADS_ALONE = [[1.0, 0.0, 0.0, 0.0] for _ in SYMPTOMS]
 _CONDITIONS = frozenset(["if", "unless"])
 _OUTCOMES = frozenset(["will", "would", "going"])
+_PRONOUNS = {"writer": frozenset(["i"]), "patient": frozenset(["he", "she", "patient", "pt"])}
+_IRREGULAR_PAST = frozenset(
+    "was had did became began felt thought took got went made kept spent cut hurt hung shot".split()
+)
+_UNENDING = frozenset([("never", "stopped"), ("not", "stopped"), ("never", "quit")])
 
 
 def rule_mentions(mentions: list[Mention]) -> list[Mention]:
     """The mentions as the rules left them, should the heads have run already."""
     return [
-        replace(m, reason=None) if m.reason == "low_score" else m
+        # The filters give a cue with each reason.
+        replace(m, reason=None) if (m.reason, m.cue) in (("low_score", None), ("past", None)) else m
         for m in mentions
         if m.source != HEADS
     ]
@@ -38,7 +44,11 @@ def get_features(passage: Passage, matches: list[Mention], logits: numpy.ndarray
 
 
 def weigh(
-    passage: Passage, matches: list[Mention], logits: numpy.ndarray, weights: numpy.ndarray
+    passage: Passage,
+    matches: list[Mention],
+    logits: numpy.ndarray,
+    weights: numpy.ndarray,
+    subject: str,
 ) -> tuple[list[Mention], dict[str, float]]:
     """The evidence and the nine scores of a text. A skipped sentence has NaN for its logits."""
     features = get_features(passage, matches, logits)
@@ -53,12 +63,16 @@ def weigh(
                 scores[row, column] *= features[row, column, 1]
         elif _is_conditional_threat(passage, match):
             scores[row, column] *= features[row, column, 1]
+        elif _is_unending(passage, match):
+            scores[row, column] = max(scores[row, column], THRESHOLD)
     # Rounded here, so that the threshold means the same to us and to a reader of the output.
     scores = scores.astype("float64").round(4)
     mentions = []
     for match in matches:
         score = float(scores[_cell(passage, match)])
-        reason = match.reason or (None if score >= THRESHOLD else "low_score")
+        reason = match.reason
+        if reason is None and score < THRESHOLD:
+            reason = "past" if _is_told_as_past(passage, match, subject) else "low_score"
         mentions.append(replace(match, score=score, reason=reason))
     for row, column in numpy.argwhere((scores >= THRESHOLD) & (features[..., 1] == 0)):
         start, end, _ = passage.sentences[row]
@@ -70,10 +84,36 @@ def _is_conditional_threat(passage: Passage, match: Mention) -> bool:
     """As in "If I fail I'll end it", which the heads take for a plain statement of intent."""
     if match.symptom != "self_harm" or match.reason != "conditional":
         return False
-    start, _, words = passage.sentences[passage.index_at(match.start)]
-    before = reversed(normalize(passage.text[start : match.start]))
+    words = passage.sentences[passage.index_at(match.start)].norms
+    before = reversed(_read_up_to(passage, match.start))
     clause = takewhile(lambda word: word not in _CONDITIONS, before)
     return not _CONDITIONS.isdisjoint(words) and not _OUTCOMES.isdisjoint(clause)
+
+
+def _is_unending(passage: Passage, match: Mention) -> bool:
+    """As in "I never stopped hurting myself", which the heads take for a denial."""
+    if match.symptom != "self_harm" or match.reason:
+        return False
+    own = normalize(passage.text[match.start : match.end])
+    return not _UNENDING.isdisjoint(pairwise((*_read_up_to(passage, match.start)[-2:], *own)))
+
+
+def _is_told_as_past(passage: Passage, match: Mention, subject: str) -> bool:
+    """As in "I was suicidal after the divorce": no cue says that it is over, but the heads do.
+
+    Self-harm that is past is always surfaced, where a low score alone is not.
+    """
+    if match.symptom != "self_harm":
+        return False
+    words = _read_up_to(passage, match.end - 1)
+    places = [i for i, word in enumerate(words) if word in _PRONOUNS[subject]]
+    verbs = (word for i in places for word in words[i + 1 : i + 4])
+    return any(word in _IRREGULAR_PAST or word.endswith("ed") for word in verbs)
+
+
+def _read_up_to(passage: Passage, offset: int) -> tuple[str, ...]:
+    """The words of a sentence before a place in it."""
+    return normalize(passage.text[passage.sentences[passage.index_at(offset)].start : offset])
 
 
 def _cell(passage: Passage, match: Mention) -> tuple[int, int]:

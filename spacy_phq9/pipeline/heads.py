@@ -148,7 +148,7 @@ class SymptomHeads(MultiLabel_TextCategorizer):
                 pooled = pool_sentences(self.model, rows)[self.cfg["keep"]]
                 set_pooled(doc, pooled.astype("<f4").tobytes())
             matches = rule_mentions(get_mentions(doc))
-            mentions, symptoms = weigh(get_passage(doc), matches, logits, weights)
+            mentions, symptoms = weigh(get_passage(doc), matches, logits, weights, self.subject)
             set_mentions(doc, mentions, symptoms)
             set_skipped(doc, [] if self.exact else get_skipped(doc))
             if self.set_cats:

@@ -98,6 +98,12 @@ def test_whose_symptoms_count(nlp):
         ("Unless something changes I will end it all.", "conditional"),
         ("If I had the means I would kill myself.", "conditional"),
         ("I survived a suicide attempt in college.", "past"),
+        ("I survived a suicide attempt.", "past"),
+        ("I was suicidal after the divorce.", "past"),
+        ("I used to cut.", "past"),
+        ("I used to cut in high school.", "past"),
+        ("I never stopped cutting myself.", None),
+        ("I never stopped wanting to die.", None),
         ("If anyone cares, I'm going to kill myself tonight.", None),
         ("I will kill myself.", None),
     ],
@@ -106,6 +112,15 @@ def test_self_harm_that_does_not_count_keeps_its_reason(nlp, text, reason):
     doc = nlp(text)
     assert ("self_harm" in shown(doc)) == (reason is None)
     assert {span._.phq9_reason for span in doc.spans["symptoms_excluded"]} == {reason} - {None}
+
+
+def test_the_heads_past_is_their_own_to_take_back():
+    nlp = spacy_phq9.load(subject="patient")
+    doc = nlp("He was suicidal after his divorce.")
+    assert [span._.phq9_reason for span in doc.spans["symptoms_excluded"]] == ["past"]
+    heads = nlp.get_pipe("phq9_heads")
+    heads.set_annotations([doc], [heads.predict([doc])[0] + 20])
+    assert "suicidal" in [span.text for span in doc.spans["symptoms"]]
 
 
 def test_the_shared_cases(shared):

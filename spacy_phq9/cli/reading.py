@@ -88,6 +88,11 @@ def report_counts(source: Source) -> None:
         print_note(f"Skipped {problem}")
     if source.undated:
         print_note(f"Some times are left empty. {source.undated}")
+    if source.early:
+        print_warning(
+            f"{source.early} A number is read as seconds since then, which keeps the posts' order. "
+            "For true dates, give --time-column or --time-format."
+        )
 
 
 def warn_of_splits(source: Source) -> None:

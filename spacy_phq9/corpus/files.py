@@ -95,7 +95,10 @@ def _list_folder(folder: Path, reading: Reading, inputs: Inputs) -> list[Path]:
     for path in _walk(folder, reading, set(), inputs):
         (files if _holds_posts(path) else inputs.passed_over).append(path)
     if not files:
-        raise Phq9Error(f"{folder}: The folder has no file of a known format. Check the path.")
+        raise Phq9Error(
+            f"{folder}: The folder has no file of a known format, earlier outputs aside. Check the "
+            "path, or name a file."
+        )
     return files
 
 
@@ -129,6 +132,9 @@ def _is_exported(path: Path, reading: Reading) -> bool:
 
 
 def _holds_posts(path: Path) -> bool:
+    # An earlier run's output, or the features that it kept.
+    if path.with_name(f"{path.name}.run.json").exists() or path.name == "features.json":
+        return False
     ending = get_ending(path)
     if ending == ".js":
         return bool(_TWEETS.fullmatch(path.name))

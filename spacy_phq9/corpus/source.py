@@ -20,6 +20,7 @@ from .formats.streams import get_ending
 from .repeats import Repeats
 
 _MAX_PROBLEMS = 5
+_EPOCH_YEAR = 1970
 _NEEDS_FLAG = re.compile(r" --(\w+-column|time-format|encoding)")
 _LEFT_OUT = {
     "bad": "bad",
@@ -82,6 +83,8 @@ class Source:
     problems: list[str] = field(init=False, default_factory=list)
     #: The same for the first time that could not be read, where the post did without one.
     undated: str | None = field(init=False, default=None)
+    #: Where the first time in 1970 is, which is likelier a year, a wave or a clock time.
+    early: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.paths, self.labels = list_paths(self.paths), list_paths(self.labels)
@@ -123,7 +126,7 @@ class Source:
 
     def read_rows(self, *, by_user: bool = False) -> Iterator[tuple[Record, Post]]:
         """As `read`, with the row that each post was made from."""
-        self.counts, self.problems, self.undated = Counts(), [], None
+        self.counts, self.problems, self.undated, self.early = Counts(), [], None, None
         reading, user_labels = self._read_labels()
         # JSON lines may leave a field out, so only one that no row has is a mistake.
         unseen = set(self.columns.keep)
@@ -139,6 +142,10 @@ class Source:
                         unseen = {name for name in unseen if roles.keep[name] is None}
                     if post.time is None and roles.time and not self.undated:
                         self.undated = _explain_undated(record, roles.time)
+                    if post.time and post.time.year == _EPOCH_YEAR and not self.early:
+                        self.early = record.locate(
+                            f"The column {roles.time!r} gives a day in 1970."
+                        )
                     self.counts.posts += 1
                     yield record, post
                     if self.counts.posts == self.limit:

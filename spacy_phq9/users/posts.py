@@ -132,7 +132,8 @@ def _as_text(value: Any, role: str) -> str:
     if _present(value) is None:
         return ""
     if isinstance(value, Iterable):
-        raise Phq9Error(f"The {role} is a {type(value).__name__}. Make it a string.")
+        hint = " From pandas, write JSON with orient='records'." * isinstance(value, dict)
+        raise Phq9Error(f"The {role} is a {type(value).__name__}. Make it a string.{hint}")
     return str(int(value) if _is_whole(value) else value)
 
 

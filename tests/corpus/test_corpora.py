@@ -235,6 +235,19 @@ def test_archives_in_folders_of_one_name_are_different_users(save, tmp_path):
     assert users == ["ann/reddit", "ann/x", "bob/reddit", "bob/x"]
 
 
+def test_renamed_exports_in_one_folder_are_different_users(save, tmp_path):
+    export = "permalink,ip,subreddit,body\n/p,,a,b\n"
+    paths = [save(name, export) for name in ("p1_posts.csv", "p1_comments.csv", "p2_posts.csv")]
+    paths.append(save("ann-tweets.js", 'a = [{"tweet": {"full_text": "a"}}]'))
+    assert [post.user for post in Source(paths).read()] == ["p1", "p1", "p2", "ann"]
+
+
+def test_a_threads_posts_keep_their_writers(save):
+    posts = [{"author": "ann", "text": "a"}, {"author": "bob", "text": "b"}]
+    path = save("a.jsonl", json.dumps({"id": "thread", "posts": posts}))
+    assert [post.user for post in Source(path).read()] == ["ann", "bob"]
+
+
 def test_n2c2_smoking(save):
     statuses = ["CURRENT SMOKER", "smoker", "Past Smoker", "NON-SMOKER", "UNKNOWN"]
     records = "".join(

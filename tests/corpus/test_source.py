@@ -4,6 +4,7 @@ import random
 from dataclasses import asdict
 from datetime import datetime
 
+import pandas
 import pytest
 
 from spacy_phq9 import Phq9Error
@@ -111,3 +112,30 @@ def test_overlapping_dumps_give_each_post_once(save, monkeypatch, seed):
         texts = [post.text for post in source.read(by_user=by_user)]
         assert texts == list(dict.fromkeys(row[3] for row in first + second))
         assert sum(asdict(source.counts).values()) == 2 * source.counts.rows == 2400
+
+
+def test_an_earlier_runs_files_are_no_input(save, tmp_path):
+    for name in ("a.csv", "out.csv", "out.csv.run.json", "kept/features.json"):
+        save(name, POSTS)
+    source = Source(tmp_path)
+    assert get_texts(source) == "abcd"
+    assert [path.name for path in source.passed_over] == ["features.json", "out.csv"]
+    assert get_texts(Source(tmp_path / "out.csv")) == "abcd"
+
+
+@pytest.mark.parametrize(("time", "warned"), [("2", True), ("2024", True), ("1709553600", False)])
+def test_a_small_number_for_a_time_is_pointed_out(time, warned, save, capsys):
+    source = Source(save("a.csv", f"user,time,text\nann,{time},a"))
+    get_texts(source)
+    report_counts(source)
+    assert ("1970" in capsys.readouterr().err) == warned
+
+
+@pytest.mark.parametrize("columns", [["user"], ["date", "subreddit"]])
+def test_parquets_partitions_are_columns(columns, tmp_path):
+    row = {"user": "007", "date": "2024-03-04 12:00", "subreddit": None, "text": "a"}
+    frame = pandas.DataFrame([row, row | {"user": "7", "subreddit": "a/b", "text": "b"}])
+    frame.to_parquet(tmp_path / "parts", partition_cols=columns)
+    posts = Source(tmp_path / "parts").read(by_user=True)
+    found = {(post.user, post.time.hour, post.subreddit) for post in posts}
+    assert found == {("007", 12, None), ("7", 12, "a/b")}

@@ -164,7 +164,7 @@ BAD = [
     ("a.csv", "user,text,date\na,b,45355.5\n", "line 2: .*--time-format.*'excel'"),
     *(
         ("a.csv", f"user,text,date\na,b,{digits}\n", "line 2: .*--time-format")
-        for digits in ("03042024", "3042024", "240403", "202404", "2024")
+        for digits in ("03042024", "3042024", "240403", "202404")
     ),
     ("a.tsv", 'user\ttext\na\t"secret" b\n', "line 2: .*--literal-quotes.*--skip-bad"),
     ("a.txt", "secret".encode("utf-16-le"), "line 1: .*--encoding"),

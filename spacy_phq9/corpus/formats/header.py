@@ -67,7 +67,7 @@ def make_records(
     if ip and find_columns(asked, ("ip",)):
         raise Phq9Error(f"{path}: A Reddit export's 'ip' is never read. Leave that column out.")
     has_user = find_columns(names, columns.get_names("user"))
-    owner = {columns.user or "user": reading.name_user(path.parent)} if ip and not has_user else {}
+    owner = {columns.user or "user": reading.name_owner(path)} if ip and not has_user else {}
     for row in rows:
         if isinstance(row, Record):
             yield row

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...users.columns import find_columns
-from .record import Reading, Record, make_absolute
+from .record import Reading, Record
 
 
 def unnest(record: Record, reading: Reading) -> Iterable[Record]:
@@ -34,11 +34,10 @@ def _read_tweet(tweet: dict[str, Any], record: Record, reading: Reading) -> Reco
     if isinstance(text, str):
         text = html.unescape(text)
         record.left_out = "retweets" if text.startswith("RT @") else None
-    folder = make_absolute(record.path).parent
     record.values = {name: tweet[name] for name in find_columns(tuple(tweet), reading.columns.keep)}
     record.values |= reading.name_values(
         text=text,
-        user=reading.name_user(folder.parent if folder.name == "data" else folder),
+        user=reading.name_owner(record.path),
         time=tweet.get("created_at"),
         id=tweet.get("id_str", tweet.get("id")),
     )
@@ -50,7 +49,9 @@ def _read_user(record: Record, reading: Reading) -> Iterator[Record]:
     shared = dict(record.values)
     posts = shared.pop("posts")
     user_id = shared.pop("id", None)
-    if user_id is not None and not find_columns(tuple(shared), reading.columns.get_names("user")):
+    # Where the posts name their writers, the id is a thread's.
+    names = (*shared, *(posts[0] if posts and isinstance(posts[0], dict) else ()))
+    if user_id is not None and not find_columns(names, reading.columns.get_names("user")):
         shared |= reading.name_values(user=user_id)
     time, text = reading.name_values(time=None, text=None)
     for post in posts or [""]:

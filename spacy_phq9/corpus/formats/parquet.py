@@ -1,22 +1,26 @@
 """Parquet files."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ...errors import Phq9Error
 from .nested import unnest
-from .record import Reading, Record
+from .record import Reading, Record, make_absolute
 from .streams import open_seekable
 
 _BATCH_ROWS = 1024
 _BUFFER_BYTES = 2**20
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
     from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
+    partition = _read_partition(path)
     with open_seekable(path) as file:
         try:
             # With a buffer, a row group is not read whole.
@@ -27,7 +31,7 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
             for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
                 for cells in zip(*map(_to_list, batch.columns), strict=True):
                     number += 1
-                    values = dict(zip(names, cells, strict=True))
+                    values = partition | dict(zip(names, cells, strict=True))
                     yield from unnest(Record(values, path, number, "row"), reading)
         except Phq9Error:
             raise
@@ -36,6 +40,13 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[Record]:
         except (ArrowException, OSError, ValueError):
             message = "This is not a whole Parquet file. Fetch or write it again."
             raise Phq9Error(f"{path}: {message}") from None
+
+
+def _read_partition(path: Path) -> dict[str, str | None]:
+    """The columns that Spark and pandas keep in folders' names, as in user=007/part-0.parquet."""
+    folders = takewhile(lambda folder: "=" in folder.name, make_absolute(path).parents)
+    pairs = (map(unquote, folder.name.split("=", 1)) for folder in folders)
+    return {name: None if value == _NULL_PARTITION else value for name, value in pairs}
 
 
 def _to_list(column: Any) -> list[Any]:

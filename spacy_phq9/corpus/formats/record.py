@@ -1,6 +1,7 @@
 """What every reader is given, and what it yields."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from ...users.columns import Columns, describe_missing
 
 MAX_DEPTH = 100
 TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
+
+_RENAMED = re.compile(r"(.+?)[-_ .]+(?:posts|comments|tweets?)\b")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,14 @@ class Reading:
         folder = make_absolute(folder)
         is_below = self.root in folder.parents
         return folder.relative_to(self.root).as_posix() if is_below else folder.name
+
+    def name_owner(self, path: Path) -> str:
+        """The user whose account's export this is: its folder, or the "ann" of ann_posts.csv."""
+        folder = make_absolute(path).parent
+        if renamed := _RENAMED.match(path.name):
+            return self.name_user(folder / renamed[1])
+        is_in_archive = folder.name == "data" and ".js" in path.suffixes
+        return self.name_user(folder.parent if is_in_archive else folder)
 
     def name_values(self, **values: Any) -> dict[str, Any]:
         """A fixed layout's values, under the names that were asked of any tables beside it."""

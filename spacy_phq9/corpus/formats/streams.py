@@ -39,7 +39,7 @@ def is_undecoded(text: str) -> bool:
 def describe_undecoded(encoding: str) -> str:
     return (
         f"This is not {encoding.upper()}. Name the file's encoding, as in --encoding cp1252 "
-        "or --encoding utf-16, or save it as UTF-8."
+        "or --encoding utf-16, if every file has it. Otherwise save this one as UTF-8."
     )
 
 

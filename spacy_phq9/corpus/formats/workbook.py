@@ -17,7 +17,16 @@ from .streams import open_seekable
 _MAX_WORKBOOK_SIZE = 1_000_000_000
 
 # What openpyxl lets through from a damaged file.
-_DAMAGE = (BadZipFile, zlib.error, OSError, LookupError, SyntaxError, TypeError, ValueError)
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    OSError,
+    AttributeError,
+    LookupError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 
 def read_workbook(path: Path, reading: Reading) -> Iterator[Record]:

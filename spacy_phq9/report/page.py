@@ -78,10 +78,13 @@ def _make_data(checked: Iterator[tuple[Kind, Row]], limit: int) -> tuple[dict[st
         else (rank_user, list_user, describe_user)
     )
     tally: Counter[bool] = Counter()
+    assessed: Counter[str] = Counter()
 
     def tally_rows() -> Iterator[Row]:
         for row in rows:
             tally[kind != "note" and mentions_self_harm(row)] += 1
+            if kind == "assessment" and row["assessment_date"]:
+                assessed[str(row["user"])] += 1
             yield row
 
     # Stable, and it holds no more than `limit` rows at a time.
@@ -91,6 +94,8 @@ def _make_data(checked: Iterator[tuple[Kind, Row]], limit: int) -> tuple[dict[st
     with expect_intact():
         entries = [summarize(row) | {"kept": _format_kept(row["kept"])} for row in chosen]
         _add_keys(entries)
+        if assessed:
+            entries = [entry | {"assessments": assessed[entry["name"]]} for entry in entries]
         index = {
             "noun": noun,
             "item": "text" if noun == "text" else "post",

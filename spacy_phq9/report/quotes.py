@@ -43,7 +43,8 @@ def quote_post(text: str | None, evidence: Sequence[Row], *, numbered: bool = Tr
         kind = " ".join(["harm"] * harm + ["excluded"] * excluded) or "shown"
         highlights.append(Highlight(item["start"], item["end"], kind, number if numbered else None))
         if item["cue_start"] is not None:
-            highlights.append(Highlight(item["cue_start"], item["cue_end"], "cue"))
+            # pandas makes floats of a field that may be null.
+            highlights.append(Highlight(int(item["cue_start"]), int(item["cue_end"]), "cue"))
     if text is not None:
         return mark_text(text, highlights)
     runs: Runs = []

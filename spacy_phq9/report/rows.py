@@ -21,13 +21,13 @@ _SIGNS: dict[Kind, set[str]] = {
     "post": {"evidence", "id", "sentences", "skipped"},
 }
 _USER_CELLS = (
-    "score posts posts_used undated words phq9_total "
-    "evidence self_harm_evidence self_harm_elsewhere symptom_drops top_posts timeline excerpts"
+    "score posts posts_used undated words "
+    "evidence self_harm_evidence symptom_drops top_posts timeline excerpts"
 ).split()
 # The cells of a CSV that read as JSON.
 _JSON_CELLS: dict[Kind, list[str]] = {
     "note": ["evidence", "prompts"],
-    "assessment": _USER_CELLS,
+    "assessment": [*_USER_CELLS, "phq9_total", "self_harm_elsewhere"],
     "user": _USER_CELLS,
     "post": ["words", "sentences", "skipped", "evidence"],
 }

@@ -123,6 +123,15 @@ def test_assessments_show_self_harm_from_other_weeks(show, posts, rules):
     expect(page.locator(".post")).to_contain_text(["wish I was dead"])
 
 
+def test_a_page_says_that_it_lacks_some_assessments(show, posts, rules):
+    days = ["2024-03-18", "2024-07-10", "2024-08-10"]
+    assessments = [{"user": "heron", "date": day, "phq9_total": 9} for day in days]
+    own = [post for post in posts if post["user"] == "heron"]
+    page = show(score_users(own, rules, assessments=assessments), max_rows=2)
+    page.get_by_role("row", name="18 Mar 2024").get_by_role("link").click()
+    expect(page.get_by_text("leaves out 1 of this person's 3 assessments")).to_be_visible()
+
+
 def test_texts_with_no_user_and_no_quotations(show, rules):
     texts = [{"text": "Fine."}, {"text": "I am not suicidal."}]
     page = show(score_posts(texts, rules, no_text=True))

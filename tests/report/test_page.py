@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -105,6 +106,20 @@ def test_no_text_keeps_the_matches_that_do_not_count(rules, read_report):
     (post,) = read_report(REPORT)[1]["a"]["posts"]
     assert (post["runs"], post["marks"][0]["reason"]) == (None, "about someone else")
     assert "sister" not in REPORT.read_text()
+
+
+def test_an_output_may_pass_through_pandas(users, read_report):
+    write_results(users, "rows.parquet")
+    pandas.read_parquet("rows.parquet").to_parquet("again.parquet")
+    run("rows.parquet -o same.html")
+    run("again.parquet")
+    assert read_report(REPORT) == read_report(Path("same.html"))
+
+
+def test_a_kept_total_is_only_text(users, read_report):
+    write_results([replace(user, kept={"phq9_total": "NA"}) for user in users], "rows.csv")
+    run("rows.csv --keep phq9_total")
+    assert read_report(REPORT)[0]["rows"][0]["kept"] == {"phq9_total": "NA"}
 
 
 def test_an_earlier_output_needs_no_spacy(users):

@@ -162,6 +162,7 @@ function drawUserPage(row, page) {
     drawHeading(row, several && drawStatus(row), facts),
     drawSelfHarm(row, page),
     several && row.status !== "ok" && h("p.notice", describeLittleText(row)),
+    row.date && describeMissingAssessments(row),
     several && drawSection(".timeline", "Timeline", timeline, describeUndated(page)),
     several && row.status !== "no_text" && drawScoreSection(row, page),
     !several && fromTemplate("about-symptoms"),
@@ -176,14 +177,23 @@ function describeLittleText(row) {
   return `${problem} to judge from. Finding few symptoms here says nothing about this person.`;
 }
 
+function describeMissingAssessments(row) {
+  const missing = row.assessments - findAssessments(row).length;
+  const text =
+    `This report leaves out ${missing} of this person's ${row.assessments} assessments, ` +
+    "those that rank lowest. A report made with --user has room for them.";
+  return missing > 0 && h("p.notice", text);
+}
+
 function describeUndated({ windows, undated }) {
   const some = windows.length > 0 && undated > 0;
   return some && h("p.detail", `The timeline leaves out ${count(undated, "post")} with no date.`);
 }
 
 function drawSelfHarm(row, page) {
+  const found = page.statements.length ? "that counts was found" : "was found";
   const none =
-    `No statement was found${row.date ? " in these two weeks" : ""}. The software misses some, ` +
+    `No statement ${found}${row.date ? " in these two weeks" : ""}. The software misses some, ` +
     "most of all indirect ones, so this does not show that the person is safe.";
   const elsewhere = `The strongest and latest statements${row.date ? " from other times" : ""}:`;
   return drawSection(

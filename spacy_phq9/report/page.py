@@ -95,7 +95,7 @@ def _make_data(checked: Iterator[tuple[Kind, Row]], limit: int) -> tuple[dict[st
         entries = [summarize(row) | {"kept": _format_kept(row["kept"])} for row in chosen]
         _add_keys(entries)
         if assessed:
-            entries = [entry | {"assessments": assessed[entry["name"]]} for entry in entries]
+            entries = [e | {"assessments": assessed[str(e["name"])]} for e in entries]
         index = {
             "noun": noun,
             "item": "text" if noun == "text" else "post",

@@ -171,8 +171,8 @@ def _check_fields(data: Mapping[str, Any]) -> None:
 
 
 def _parse_classes(value: Any) -> dict[str, tuple[str, ...]]:
-    if isinstance(value, list) and all(isinstance(v, list) and len(v) == 2 for v in value):
-        value = {str(name): words for name, words in value}
+    if isinstance(value, list) and all(map(_is_saved_class, value)):
+        value = dict(value)
     elif isinstance(value, list | tuple):
         value = {name: name for name in _parse_strings(value, "'classes'")}
     if not isinstance(value, Mapping) or len(value) < 2:
@@ -189,6 +189,11 @@ def _parse_classes(value: Any) -> dict[str, tuple[str, ...]]:
                     " Give each class its own."
                 )
     return classes
+
+
+def _is_saved_class(value: Any) -> bool:
+    """A name and its label words, as `Task.to_dict` gives them."""
+    return isinstance(value, list) and list(map(type, value)) == [str, list]
 
 
 def _parse_strings(value: Any, what: str) -> tuple[str, ...]:

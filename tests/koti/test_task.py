@@ -82,6 +82,7 @@ def test_the_first_context_of_the_table_overrules_the_others():
         ({"keywords": [1]}, "'keywords' is not a list"),
         ({"keywords": ["*itis"]}, "'*itis' is not valid"),
         ({"related": ["wh*ze"]}, "'wh*ze' is not valid"),
+        ({"classes": [["yes", "true"], ["no", "false"]]}, "'classes' is not a list of words"),
         ({"keywords": ["gout~"]}, "'gout~' is not valid"),
         ({"keywords": ["a|"]}, "'a|' is not valid"),
         ({"case_sensitive": ["RAD"]}, "'RAD' is case-sensitive, but no keyword"),

@@ -5,9 +5,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..cohorts.design import SPLITS, Basis, Design
+from ..corpus.files import get_manifest_path
 from ..corpus.writers import check_output, hold_output, write_results
 from ..errors import Phq9Error
-from ..runs.manifest import get_manifest_path, write_run_file
+from ..runs.manifest import write_run_file
 from ..users.privacy import make_privacy
 from .files import check_kept
 from .privacy import PrivacyOptions

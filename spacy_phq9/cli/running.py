@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+from ..corpus.files import get_manifest_path
 from ..corpus.source import Source
 from ..corpus.writers import check_output
 from ..errors import Phq9Error
 from ..runs.engine import Engine, Run, start_run
 from ..runs.job import Job, R
-from ..runs.manifest import get_manifest_path, write_manifest
+from ..runs.manifest import write_manifest
 from ..users.privacy import Privacy
 from .groups import panel
 from .reading import report_counts

@@ -30,6 +30,9 @@ READERS: dict[str, Callable[[Path, Reading], Iterator[Record]]] = {
     ".xml": read_xml,
 }
 
+#: The file that marks a folder of stored features.
+FEATURES_HEADER = "features.json"
+
 # What systems and programs leave in a folder, our own run files among them.
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|Thumbs\.db|desktop\.ini|.*\.run\.json)$")
 _ABOUT = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
@@ -44,6 +47,10 @@ class Inputs:
     labels: list[Path] = field(default_factory=list)
     #: What the folders hold that is not read.
     passed_over: list[Path] = field(default_factory=list)
+
+
+def get_manifest_path(output: Path) -> Path:
+    return output.with_name(f"{output.name}.run.json")
 
 
 def list_paths(paths: Paths) -> list[Path]:
@@ -133,7 +140,7 @@ def _is_exported(path: Path, reading: Reading) -> bool:
 
 def _holds_posts(path: Path) -> bool:
     # An earlier run's output, or the features that it kept.
-    if path.with_name(f"{path.name}.run.json").exists() or path.name == "features.json":
+    if get_manifest_path(path).exists() or path.name == FEATURES_HEADER:
         return False
     ending = get_ending(path)
     if ending == ".js":

@@ -132,10 +132,8 @@ def _parse(data: Mapping[str, Any], name: str) -> Task:
             raise Phq9Error(f"{keyword!r} is case-sensitive, but no keyword. Add it to 'keywords'.")
     default = (
         data.get("default")
-        or _find_class(classes, _SILENT)
-        or _find_by_word(classes, _SILENT)
-        or _find_class(classes, _ABSENT)
-        or _find_by_word(classes, _ABSENT)
+        or _recognize(classes, _SILENT)
+        or _recognize(classes, _ABSENT)
         or list(classes)[-1]
     )
     _check_class(default, classes, "'default'")
@@ -229,17 +227,18 @@ def _guess_contexts(classes: Mapping[str, Any], default: str) -> dict[Context, s
     """The rule for classes with telling names, or for one class beside a silent or absent one."""
     rest = {name: words for name, words in classes.items() if name != default}
     former = _find_class(classes, _FORMER) or _find_by_word(rest, _FORMER)
-    absent = _find_class(rest, _ABSENT) or _find_by_word(rest, _ABSENT)
+    absent = _recognize(rest, _ABSENT)
     others = [name for name in classes if name not in (former, absent, default)]
-    is_plain = len(others) == 1 and (
-        _find_class([default], _SILENT + _ABSENT)
-        or _find_by_word({default: classes[default]}, _SILENT + _ABSENT)
-    )
+    is_plain = len(others) == 1 and _recognize({default: classes[default]}, _SILENT + _ABSENT)
     present = others[0] if is_plain else _find_class(classes, _PRESENT)
     if present is None:
         return {}
     past = former or present
     return {"affirmed": present, "past": past, "denied": absent or default, "implied": present}
+
+
+def _recognize(classes: Mapping[str, Iterable[str]], names: tuple[str, ...]) -> str | None:
+    return _find_class(classes, names) or _find_by_word(classes, names)
 
 
 def _find_class(classes: Iterable[str], names: Iterable[str]) -> str | None:

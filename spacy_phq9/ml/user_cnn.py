@@ -48,7 +48,7 @@ def build_user_cnn(
     """
     if reads not in _FEATURES:
         raise Phq9Error(f"The user CNN cannot read {reads!r}. Use {', '.join(_FEATURES)}.")
-    if min(*widths or [0], filters, k) < 1:
+    if not widths or min(*widths, filters, k) < 1:
         raise Phq9Error("The user CNN needs widths, filters and k. Make each 1 or more.")
     if monotone and _FEATURES[reads] == "embeddings":
         raise Phq9Error("A model that reads embeddings cannot be monotone. Set monotone to false.")

@@ -26,7 +26,7 @@ def rule_mentions(mentions: list[Mention]) -> list[Mention]:
     """The mentions as the rules left them, should the heads have run already."""
     return [
         # The filters give a cue with each reason.
-        replace(m, reason=None) if (m.reason, m.cue) in (("low_score", None), ("past", None)) else m
+        replace(m, reason=None) if m.reason in ("low_score", "past") and not m.cue else m
         for m in mentions
         if m.source != HEADS
     ]

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..corpus.files import get_manifest_path
 from ..corpus.source import Source
 from ..corpus.writers import replace_when_done
 from .engine import Run
@@ -17,10 +18,6 @@ FORMAT_VERSION = 1
 
 # The settings that can name a person.
 _IDENTIFYING = ("users", "labels", "paths", "assessments")
-
-
-def get_manifest_path(output: Path) -> Path:
-    return output.with_name(f"{output.name}.run.json")
 
 
 def remove_manifest(output: Path) -> None:

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..corpus.files import FEATURES_HEADER
 from ..errors import Phq9Error
 from ..scratch import LOCK
 from .job import Find, Job, R
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 #: Raise this when the layout, the cuts between chunks or the fields of a record change.
 FORMAT_VERSION = 1
 
-_HEADER = "features.json"
 _CHUNK_SUFFIX = ".chunk"
 _PARTIAL = ".partial"
 
@@ -39,7 +39,7 @@ def check_store_folder(folder: Path) -> None:
         if not folder.absolute().parent.is_dir():
             raise Phq9Error(f"{folder}: There is no folder {folder.parent}. Create it first.")
     elif not folder.is_dir() or any(
-        path.name not in (_HEADER, _PARTIAL, LOCK) and path.suffix != _CHUNK_SUFFIX
+        path.name not in (FEATURES_HEADER, _PARTIAL, LOCK) and path.suffix != _CHUNK_SUFFIX
         for path in folder.iterdir()
     ):
         raise Phq9Error(f"{folder}: This holds something other than features. Name a new folder.")
@@ -56,7 +56,7 @@ class Store:
         if not self._has_records():
             return
         try:
-            header = json.loads((self.folder / _HEADER).read_bytes())
+            header = json.loads((self.folder / FEATURES_HEADER).read_bytes())
         except (FileNotFoundError, ValueError):
             header = {}
         if header.get("format") != FORMAT_VERSION:
@@ -73,7 +73,7 @@ class Store:
         """Start or go on storing. Gives the chunks that are stored whole already."""
         header = json.dumps({"format": FORMAT_VERSION, **fingerprints}, indent=2) + "\n"
         if not self._has_records():
-            self._write(self.folder / _HEADER, header.encode())
+            self._write(self.folder / FEATURES_HEADER, header.encode())
         return set(filter(self._is_whole, range(chunks)))
 
     def close(self) -> None:
@@ -93,7 +93,7 @@ class Store:
     def clear(self) -> None:
         for path in self.folder.glob(f"*{_CHUNK_SUFFIX}"):
             path.unlink()
-        for name in (_PARTIAL, _HEADER):
+        for name in (_PARTIAL, FEATURES_HEADER):
             (self.folder / name).unlink(missing_ok=True)
 
     def _get_path(self, index: int) -> Path:
